@@ -1,0 +1,38 @@
+"""The corpus format's columns and file names. docs/corpus-format.md describes them."""
+
+import hashlib
+
+import pyarrow as pa
+
+FORMAT_VERSION = 1
+
+DATA_DIR = "data"
+MANIFEST = "manifest.json"
+REJECTED = "rejected.jsonl"
+# Holds the shards of a run in progress. While it exists, the corpus is not to be read.
+UNFINISHED_DIR = ".unfinished"
+
+ORIGINAL = "original"
+
+ANSWERS = pa.struct([("text", pa.list_(pa.string())), ("answer_start", pa.list_(pa.int32()))])
+SCHEMA = pa.schema(
+    [
+        ("id", pa.string()),
+        ("title", pa.string()),
+        ("context", pa.string()),
+        ("question", pa.string()),
+        ("answers", ANSWERS),
+        ("labelled", pa.bool_()),
+        ("aliases", pa.list_(pa.string())),
+        ("domain", pa.string()),
+        ("source_id", pa.string()),
+        ("passage_id", pa.string()),
+        ("op", pa.string()),
+        ("meta", pa.string()),
+    ]
+)
+
+
+def passage_id(context: str) -> str:
+    """Name a passage by its content, so that the same text has the same id in every corpus."""
+    return hashlib.sha256(context.encode()).hexdigest()[:16]
