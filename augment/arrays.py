@@ -1,0 +1,62 @@
+"""Small array helpers: ragged ranges in NumPy, and the crossings between NumPy and Arrow.
+
+The crossings go through buffers, because `pa.array` and `to_numpy` import pandas wherever it is installed,
+and that takes longer than augmenting a small dataset does.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pyarrow as pa
+
+
+def offsets_of(sizes: np.ndarray) -> np.ndarray:
+    """Say where each of these pieces starts when they lie end to end, and where the last one stops."""
+    offsets = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=offsets[1:])
+    return offsets
+
+
+def lengths_of(texts: Sequence[str] | np.ndarray) -> np.ndarray:
+    return np.fromiter(map(len, texts), np.int64, len(texts))
+
+
+def expand(sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """List the members of groups of these sizes: each one's group, and its rank inside that group.
+
+    >>> expand(np.array([2, 0, 3]))
+    (array([0, 0, 2, 2, 2]), array([0, 1, 0, 1, 2]))
+    """
+    group = np.repeat(np.arange(len(sizes)), sizes)
+    return group, np.arange(len(group)) - offsets_of(sizes)[group]
+
+
+def batch_bounds(sizes: np.ndarray, limit: int) -> Iterator[tuple[int, int]]:
+    """Cut items into runs whose sizes add up to at most `limit`. An item above it gets a run of its own."""
+    offsets = offsets_of(sizes)
+    start = 0
+    while start < len(sizes):
+        stop = max(start + 1, int(np.searchsorted(offsets, offsets[start] + limit, side="right")) - 1)
+        yield start, stop
+        start = stop
+
+
+def to_numpy(numbers: pa.Array) -> np.ndarray:
+    return np.from_dlpack(numbers)
+
+
+def integers(numbers: np.ndarray) -> pa.Array:
+    buffer = pa.py_buffer(np.ascontiguousarray(numbers, np.int32))
+    return pa.Array.from_buffers(pa.int32(), len(numbers), [None, buffer])
+
+
+def strings(texts: Sequence[str]) -> pa.Array:
+    encoded = [text.encode() for text in texts]
+    offsets = offsets_of(np.fromiter(map(len, encoded), np.int64, len(encoded)))
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(pa.large_string(), len(encoded), buffers)
+
+
+def take_shared(values: pa.Array, indices: np.ndarray) -> pa.DictionaryArray:
+    """Like `values.take(indices)`, but a value that is taken many times is stored once."""
+    return pa.DictionaryArray.from_arrays(integers(indices), values, safe=False)
