@@ -1,0 +1,105 @@
+"""Read a row's answers, in any of the shapes in which people store them."""
+
+from typing import Any
+
+from augment.reading.cells import MISSING_WORDS, as_offset, as_text
+from augment.reading.columns import USUAL_NAMES, simplified
+from augment.reading.literals import parse_literal
+from augment.reading.records import Answer, BadRecordError
+from augment.terminal import quoted
+
+YES_OR_NO = "it has a yes/no answer, which has no span in the passage"
+
+_PART_OF_KEY = {"text": "answer"} | {
+    simplified(name): role
+    for role in ("answer", "answer_start", "answer_end")
+    for name in USUAL_NAMES[role].split()
+}
+
+
+def read_answers(
+    value: Any, start: Any, end: Any, context: str, leftovers: list[dict[str, Any]]
+) -> list[Answer]:
+    """The answers in a row's answer, start and end cells. Their other fields are added to `leftovers`."""
+    if isinstance(start, str):
+        start = parse_literal(start)
+    if isinstance(end, str):
+        end = parse_literal(end)
+    if isinstance(value, str):
+        value = _unpack_cell(value, start, context)
+
+    if isinstance(value, dict):
+        return _from_object(value, leftovers)
+    if isinstance(value, list) and value and all(isinstance(each, dict) for each in value):
+        return [answer for each in value for answer in _from_object(each, leftovers)]
+    return _from_parts(value, start, end)
+
+
+def _unpack_cell(cell: str, start: Any, context: str) -> Any:
+    """A cell such as `[1]` or `['a']` can be the answer itself, so only clear cases are unpacked."""
+    value = parse_literal(cell)
+    if not isinstance(value, list | dict) or not all(isinstance(each, str | dict) for each in value):
+        return cell
+    if isinstance(start, list) and len(start) == len(value):
+        return value
+    return cell if (value and cell in context) or type(start) is int or _is_number(start) else value
+
+
+def _is_number(start: Any) -> bool:
+    return isinstance(start, str) and start.strip().lower() not in {*MISSING_WORDS, "-1"}
+
+
+def _from_object(answer: dict[str, Any], leftovers: list[dict[str, Any]]) -> list[Answer]:
+    if len(answer) == 2 and "text" in answer and "answer_start" in answer:
+        return _from_parts(answer["text"], answer["answer_start"], None)
+
+    parts: dict[str, Any] = {}
+    others = {}
+    for key, value in answer.items():
+        part = _PART_OF_KEY.get(simplified(key))
+        if part and part not in parts:
+            parts[part] = value
+        else:
+            others[key] = value
+    if answer and not parts:
+        raise BadRecordError(f"its answer has the fields {quoted(', '.join(answer))}, and no text or offset")
+    # Haystack's annotation tool marks these, and stores the evidence or nothing as the text.
+    if others.get("answer_category") in ("YES", "NO"):
+        raise BadRecordError(YES_OR_NO)
+    if others:
+        leftovers.append(others)
+    return _from_parts(parts.get("answer"), parts.get("answer_start"), parts.get("answer_end"))
+
+
+def _from_parts(text: Any, start: Any, end: Any) -> list[Answer]:
+    if isinstance(text, list):
+        texts = text
+    elif text is None and isinstance(start, list) and isinstance(end, list):
+        texts = [None] * len(start)
+    else:
+        return _single(text, start, end)
+    starts, ends = (_one_each(offsets, len(texts)) for offsets in (start, end))
+    return [answer for parts in zip(texts, starts, ends, strict=True) for answer in _single(*parts)]
+
+
+def _one_each(offsets: Any, count: int) -> list[Any]:
+    if not isinstance(offsets, list):
+        offsets = [] if as_offset(offsets) is None else [offsets]
+    if len(offsets) != count and any(as_offset(offset) is not None for offset in offsets):
+        raise BadRecordError(f"it has {count} answer texts but {len(offsets)} offsets")
+    return offsets if len(offsets) == count else [None] * count
+
+
+def _single(text: Any, start: Any, end: Any) -> list[Answer]:
+    """One answer, or none where both the text and the offset are blank."""
+    if isinstance(text, bool):
+        raise BadRecordError(YES_OR_NO)
+    if isinstance(start, list):
+        if len(start) > 2:
+            raise BadRecordError(f"it has one answer text but {len(start)} offsets")
+        start, end = [*start, end][:2] if start else (None, end)
+    text, start = as_text(text, "answer"), as_offset(start)
+    end = None if end is None else as_offset(end)
+    if text and not text.isspace():
+        return [Answer(text, start, end)]
+    return [] if start is None or start == end == 0 else [Answer(None, start, end)]

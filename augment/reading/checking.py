@@ -1,0 +1,103 @@
+"""Check one file's records against each other and their passages, and make rows of the sound ones."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from augment.reading import limits
+from augment.reading.layouts.rows import to_json
+from augment.reading.records import BadRecordError, Problem, Record
+from augment.reading.repairs import Repairer, Span
+from augment.reading.spool import Spool
+
+
+class Checked(NamedTuple):
+    record: Record
+    spans: list[Span]
+    labelled: bool
+
+
+class FileChecker:
+    """Takes a whole file before it judges a record, since what a blank or an offset means depends on it."""
+
+    def __init__(self, locate_by_question: bool) -> None:
+        self._locate_by_question = locate_by_question
+        self._results: Spool[Record | Problem] = Spool()
+        self._has_answers = False
+        self._has_wrong_offsets = False
+        self._last_context = ""
+
+    def add(self, result: Record | Problem) -> None:
+        if isinstance(result, Problem):
+            self._results.append(result, len(result.record))
+            return
+        context = result.context
+        if len(context) > limits.MAX_RECORD_CHARACTERS:
+            raise limits.record_too_large(result.place)
+        characters = len(result.question) + len(result.meta)
+        if context == self._last_context:
+            result.context = context = self._last_context  # one copy for all of a passage's questions
+        else:
+            self._last_context = context
+            characters += len(context)
+        for text, start, _ in result.answers or ():
+            self._has_answers = True
+            if text is not None and start is not None and not context.startswith(text, start):
+                self._has_wrong_offsets = True
+        self._results.append(result, characters)
+
+    def __iter__(self) -> Iterator[Checked | Problem]:
+        records = (result for result in self._results if isinstance(result, Record))
+        repairer = Repairer(records if self._has_wrong_offsets else (), self._locate_by_question)
+        for result in self._results:
+            if isinstance(result, Problem):
+                yield result
+                continue
+            try:
+                yield self._check(result, repairer)
+            except BadRecordError as error:
+                yield Problem(result.place, result.id, str(error), _as_json(result))
+
+    def _check(self, record: Record, repairer: Repairer) -> Checked:
+        _check_unicode(record)
+        answers = record.answers
+        if answers and record.unanswerable:
+            if any(answer.text or answer.start for answer in answers):
+                raise BadRecordError("it is marked unanswerable but has an answer; remove one of the two")
+            answers = []
+        if answers:
+            return Checked(record, [repairer.locate(record, answer) for answer in answers], True)
+        return Checked(record, [], self._is_labelled_without_answers(record))
+
+    def _is_labelled_without_answers(self, record: Record) -> bool:
+        if record.aliases:
+            raise BadRecordError("it has aliases but no answer in the passage")
+        if record.unanswerable:
+            return True
+        if record.labelled is not None:
+            return record.labelled
+        if self._has_answers and record.unanswerable is False:
+            raise BadRecordError("it is marked answerable but has no answer; add one, or set is_impossible")
+        if self._has_answers and record.answers is None:
+            raise BadRecordError(
+                "it has no answers field, though other records do; give it an empty one if it is unanswerable"
+            )
+        return self._has_answers
+
+
+def _check_unicode(record: Record) -> None:
+    """JSON can spell half of an emoji, which a tool that cuts text by UTF-16 units leaves behind."""
+    try:
+        for text in (record.context, record.question, record.id, record.title, *record.aliases):
+            if not text.isascii():
+                text.encode()
+        "".join(record.lineage or ()).encode()
+    except UnicodeEncodeError as error:
+        raise BadRecordError(
+            f"its text holds half of a UTF-16 pair at character {error.start}, which is not valid Unicode"
+        ) from None
+
+
+def _as_json(record: Record) -> str:
+    fields = {name: getattr(record, name) for name in ("id", "title", "context", "question")}
+    answers = [{"text": answer.text, "answer_start": answer.start} for answer in record.answers or ()]
+    return to_json(record.place, fields | {"answers": answers, "meta": record.meta})

@@ -1,0 +1,101 @@
+"""Gather every input's checked records into one store, under ids that are unique."""
+
+import hashlib
+import json
+
+from augment.reading.checking import Checked
+from augment.reading.inputs import Input
+from augment.reading.layouts.rows import to_json
+from augment.reading.report import InputFile, ReadReport, RenamedId, Repair
+from augment.reading.store import DiskStore, MemoryStore, Row
+from augment.schema import ORIGINAL, passage_id
+
+
+class Collector:
+    def __init__(self, report: ReadReport) -> None:
+        self.store: MemoryStore | DiskStore = MemoryStore()
+        self._report = report
+        self._last_context = self._last_passage_id = ""
+
+    def add(self, checked: Checked, source: Input, file: InputFile) -> None:
+        record, spans, labelled = checked
+        if record.lineage:
+            own_domain, source_id, passage, op = record.lineage
+            domain = source.domain if source.domain_is_given else own_domain or source.domain
+        else:
+            domain, source_id, passage, op = source.domain, "", "", ORIGINAL
+        passage = passage or self._passage_id(record.context)
+        if op != ORIGINAL and self._report.renamed_ids:
+            # A copy follows its original, where that was renamed.
+            renamed = _suffixed(source_id, domain, passage)
+            source_id = renamed if self.store.has_id(renamed) else source_id
+
+        texts, starts = [span.text for span in spans], [span.start for span in spans]
+        aliases = record.aliases and [alias for alias in dict.fromkeys(record.aliases) if alias not in texts]
+
+        def row(row_id: str, meta: str) -> Row:
+            made_from = row_id if op == ORIGINAL else source_id
+            return (
+                row_id,
+                record.title,
+                record.question,
+                texts,
+                starts,
+                labelled,
+                aliases,
+                made_from,
+                passage,
+                op,
+                meta,
+            )
+
+        question_id = given_id = record.id
+        if not given_id:
+            question_id = _digest(record.context, record.question)[:16]
+            self._report.made_ids += 1
+        if not self.store.add(domain, record.context, row(question_id, record.meta)):
+            question_id = self._unused_id(question_id, domain, passage)
+            meta = record.meta
+            if given_id:
+                meta = to_json(record.place, {"original_id": given_id} | json.loads(meta))
+                self._report.renamed_ids.append(RenamedId(file.path, given_id, question_id))
+            self.store.add(domain, record.context, row(question_id, meta))
+        self._count(checked, question_id, file)
+        if self.store.is_full and isinstance(self.store, MemoryStore):
+            self.store = DiskStore(self.store)
+
+    def _passage_id(self, context: str) -> str:
+        if context is not self._last_context:
+            self._last_context, self._last_passage_id = context, passage_id(context)
+        return self._last_passage_id
+
+    def _unused_id(self, taken: str, domain: str, passage: str) -> str:
+        """The suffix comes from the passage, so it is the same however the file is later cut or ordered."""
+        candidate = _suffixed(taken, domain, passage)
+        while self.store.has_id(candidate):
+            candidate += f"-{self._report.questions + 1}"
+        return candidate
+
+    def _count(self, checked: Checked, question_id: str, file: InputFile) -> None:
+        record, spans, labelled = checked
+        file.questions += 1
+        if not spans:
+            file.unanswerable += labelled
+            file.unlabelled += not labelled
+            return
+        repaired = False
+        for given, (text, start, kind) in zip(record.answers or (), spans, strict=True):
+            if kind:
+                repaired = True
+                repair = Repair(file.path, question_id, kind, given.text, given.start, text, start)
+                self._report.repairs.append(repair, 2 * len(text))
+                self._report.repair_counts[kind] += 1
+        file.repaired += repaired
+
+
+def _suffixed(question_id: str, domain: str, passage: str) -> str:
+    return f"{question_id}~{_digest(domain, passage)[:6]}"
+
+
+def _digest(*parts: str) -> str:
+    return hashlib.sha256("\0".join(parts).encode()).hexdigest()

@@ -1,0 +1,67 @@
+"""Parquet files, and the Arrow files that Hugging Face `datasets` saves."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, BinaryIO
+
+import pyarrow as pa
+
+from augment.reading import limits
+from augment.reading.records import BrokenFileError, Item, UnreadableFileError
+from augment.terminal import printable
+
+# Few enough that a batch of million-character passages is still small.
+_BATCH_ROWS = 128
+# A character takes up to four bytes.
+_MAX_RECORD_BYTES = 4 * limits.MAX_RECORD_CHARACTERS
+
+
+def read_parquet(file: BinaryIO, size: int) -> Iterator[Item]:
+    return _rows(_parquet_batches(file, size), "Parquet")
+
+
+def read_ipc(file: BinaryIO, size: int, *, has_footer: bool) -> Iterator[Item]:
+    return _rows(_ipc_batches(file, size, has_footer), "Arrow")
+
+
+def _parquet_batches(file: BinaryIO, size: int) -> Iterator[pa.RecordBatch]:
+    import pyarrow.parquet as pq
+
+    # With these settings a row group is read page by page, however large it is.
+    parquet = pq.ParquetFile(file, buffer_size=limits.MEBIBYTE, pre_buffer=False)
+    groups = [parquet.metadata.row_group(index) for index in range(parquet.num_row_groups)]
+    limits.check_expansion(size, sum(group.total_byte_size for group in groups))
+    for index, group in enumerate(groups):
+        if group.total_byte_size > _MAX_RECORD_BYTES * max(group.num_rows, 1):
+            raise limits.record_too_large(f"a row in row group {index + 1}")
+        yield from parquet.iter_batches(_BATCH_ROWS, row_groups=[index], use_threads=False)
+
+
+def _ipc_batches(file: BinaryIO, size: int, has_footer: bool) -> Iterator[pa.RecordBatch]:
+    if has_footer:
+        reader = pa.ipc.open_file(file)
+        batches: Iterable[pa.RecordBatch] = map(reader.get_batch, range(reader.num_record_batches))
+    else:
+        batches = pa.ipc.open_stream(file)
+    unpacked = 0
+    for batch in batches:
+        # Nothing else checks an Arrow file's offsets, and a wrong one would crash the process.
+        batch.validate(full=True)
+        unpacked += batch.nbytes
+        limits.check_expansion(size, unpacked)
+        yield from (batch.slice(start, _BATCH_ROWS) for start in range(0, len(batch), _BATCH_ROWS))
+
+
+def _rows(batches: Iterator[pa.RecordBatch], kind: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    number = 0
+    try:
+        for batch in batches:
+            if len(set(batch.schema.names)) < batch.num_columns:
+                raise UnreadableFileError("two of its columns have the same name. Rename one.")
+            for row in batch.to_pylist():
+                number += 1
+                yield f"row {number}", row
+    except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
+        why = printable(str(error).strip()[:200])
+        raise BrokenFileError(
+            f"the {kind} file is cut off or damaged ({why}). Download or export it again."
+        ) from None

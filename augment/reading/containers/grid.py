@@ -1,0 +1,63 @@
+"""Turn a grid of cells, from CSV or a worksheet, into rows that are named by its header."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+from augment.reading.columns import Columns, MissingColumnError
+from augment.reading.records import Item, NotADatasetError, Problem, UnreadableFileError
+
+# How many filled rows, such as a title and notes, may stand above the header.
+HEADER_SEARCH_ROWS = 50
+
+
+def header_score(cells: Sequence[str], columns: Columns) -> tuple[int, int]:
+    """The header is the row with the most known names, or failing that the widest."""
+    return columns.recognised(cells[:1000]), sum(map(bool, cells))
+
+
+def read_grid(rows: Iterable[tuple[str, list[str]]], columns: Columns) -> Iterator[Item]:
+    filled = ((place, cells) for place, cells in rows if any(map(str.strip, cells)))
+    top = list(islice(filled, HEADER_SEARCH_ROWS))
+    if not top:
+        raise NotADatasetError("it has no rows. Check that it was saved in full.")
+    known = [columns.recognised(cells[:1000]) for _, cells in top]
+    index = known.index(max(known)) if max(known) > 1 else _first_widest(top)
+    header = top[index][1]
+    names = _column_names(header, columns)
+    named = max((position for position, cell in enumerate(header, 1) if cell.strip()), default=0)
+
+    for place, cells in chain(top[index + 1 :], filled):
+        if cells == header:  # files that were joined end to end
+            continue
+        if len(cells) < named or any(map(str.strip, cells[len(names) :])):
+            reason = (
+                f"the row has {len(cells)} cells and the header {named}: the file is cut off, "
+                "or a cell that holds a separator or a line break is not in quotes"
+            )
+            yield Problem(place, "", reason, json.dumps(cells))
+        else:
+            row = dict(zip(names, cells, strict=False))
+            # Unnamed columns are kept only where they hold something.
+            yield place, row if all(header) else _without_blank_unnamed(row, header)
+
+
+def _first_widest(rows: list[tuple[str, list[str]]]) -> int:
+    """With no known names, the header is for a message only. A title has one cell; a header has more."""
+    return next((index for index, (_, cells) in enumerate(rows) if sum(map(bool, cells)) > 1), 0)
+
+
+def _column_names(header: list[str], columns: Columns) -> list[str]:
+    names = [cell.strip() for cell in header]
+    try:
+        columns.require(tuple(filter(None, names)))
+    except MissingColumnError as error:
+        raise (NotADatasetError if error.has_none else UnreadableFileError)(str(error)) from None
+    unique: dict[str, None] = {}
+    for position, name in enumerate(names, 1):
+        unique[name if name and name not in unique else f"{name or 'column'} ({position})"] = None
+    return list(unique)
+
+
+def _without_blank_unnamed(row: dict[str, str], header: list[str]) -> dict[str, str]:
+    return {name: cell for (name, cell), title in zip(row.items(), header, strict=False) if title or cell}

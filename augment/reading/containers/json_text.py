@@ -1,0 +1,106 @@
+"""JSON and JSON Lines, a record at a time, so that a file may be far larger than memory."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, TextIO
+
+from augment.reading import limits
+from augment.reading.containers.json_cursor import DECODER, JsonCursor, ValueTooLargeError
+from augment.reading.containers.lines import read_lines
+from augment.reading.records import Item, Problem
+from augment.reading.spool import Spool
+
+# Stricter than a bracket alone, since a table's title may be "[draft] questions".
+_JSON_START = re.compile(r'\s*(\{\s*(["\'}]|$)|\[\s*([\[\]{"]|\d+\s*,|$)|$)')
+# A line that is one whole object, followed by the start of another.
+_JSON_LINES_START = re.compile(r"\s*\{[^\r\n]*\}[ \t]*[\r\n]\s*\{")
+
+
+def looks_like_json(head: str) -> bool:
+    return _JSON_START.match(head) is not None
+
+
+def read_json(head: str, text: TextIO) -> Iterator[Item]:
+    head += text.readline(limits.MAX_RECORD_CHARACTERS) + text.read(1024)
+    if _JSON_LINES_START.match(head):
+        return _read_lines(head, text)
+    return _read_document(JsonCursor(head, text))
+
+
+def _read_lines(head: str, text: TextIO) -> Iterator[Item]:
+    """Here a broken line spoils only itself."""
+    for number, line in enumerate(read_lines(head, text), 1):
+        place = f"line {number}"
+        # Files that were joined end to end keep a byte-order mark at each seam.
+        line = line.lstrip("\ufeff")
+        if not line or line.isspace():
+            continue
+        try:
+            yield place, DECODER.decode(line)
+        except RecursionError:
+            raise limits.nested_too_deeply(place) from None
+        except ValueError as error:
+            yield Problem(
+                place, "", f"the line is cut off or is not valid JSON ({_why(error)})", json.dumps(line)
+            )
+
+
+def _why(error: ValueError) -> str:
+    return (
+        f"{error.msg}: column {error.colno}" if isinstance(error, json.JSONDecodeError) else "a huge number"
+    )
+
+
+def _read_document(cursor: JsonCursor) -> Iterator[Item]:
+    place = ""
+    while cursor.peek():
+        yield from _read_value(cursor, place, depth=0)
+        cursor.peek()
+        place = f"line {cursor.line}"
+
+
+def _read_value(cursor: JsonCursor, place: str, depth: int) -> Iterator[Item]:
+    """A value whole where it is within the limit for a record, and otherwise its parts."""
+    try:
+        yield place, cursor.value()
+    except ValueTooLargeError:
+        if cursor.peek() == "[" and depth == 0:
+            yield from _read_array(cursor, depth)
+        elif cursor.peek() == "{" and depth <= 1:
+            yield from _read_large_object(cursor, place, depth)
+        else:
+            raise
+
+
+def _read_array(cursor: JsonCursor, depth: int) -> Iterator[Item]:
+    for number in cursor.elements():
+        yield from _read_value(cursor, f"item {number}", depth + 1)
+
+
+def _read_large_object(cursor: JsonCursor, place: str, depth: int) -> Iterator[Item]:
+    """A whole SQuAD file, or one article that holds all of its paragraphs."""
+    too_large = limits.record_too_large(f"the value at line {cursor.line}")
+    fields: dict[str, Any] = {}
+    field_characters = 0
+    # The paragraphs wait, because the title that they inherit may come after them.
+    paragraphs: Spool[Any] = Spool()
+    has_parts = False
+    for key in cursor.members():
+        if key == "data" and depth == 0 and cursor.peek() == "[":
+            has_parts = True
+            yield from _read_array(cursor, depth)
+        elif key == "paragraphs" and cursor.peek() == "[":
+            has_parts = True
+            for _ in cursor.elements():
+                paragraphs.append(cursor.value(), cursor.last_length)
+        else:
+            fields[key] = cursor.value()
+            field_characters += len(key) + cursor.last_length
+            if field_characters > limits.MAX_RECORD_CHARACTERS:
+                raise too_large
+    if not has_parts:
+        raise too_large
+    for number, paragraph in enumerate(paragraphs, 1):
+        at = f"{place}, paragraph {number}".removeprefix(", ")
+        yield at, fields | paragraph if isinstance(paragraph, dict) else paragraph

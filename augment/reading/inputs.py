@@ -1,0 +1,136 @@
+"""Turn DATA arguments into a list of files, each with its domain."""
+
+import json
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from augment.errors import AugmentError
+from augment.reading import corpus
+from augment.reading.locations import URL, Location
+from augment.reading.options import Data
+from augment.schema import DATA_DIR, MANIFEST
+from augment.terminal import printable
+
+DATA_EXTENSIONS = re.compile(r"(\.(jsonl?|ndjson|[ct]sv|tab|txt|xls[xm]?|parquet|pq|arrow|gz))+$", re.I)
+# The parts of one Hugging Face split are one domain.
+PART_NUMBER = re.compile(r"-\d{5}-of-\d{5}(-[0-9a-f]+)?$")
+# Hidden files, Office's lock files, the folders that macOS and Python leave, and a dataset's paperwork.
+CLUTTER = re.compile(r"[.~]|__|(readme|licen[cs]e|notice|citation|changelog)(\.|$)|.*\.(md|py|ipynb)$", re.I)
+
+
+@dataclass(frozen=True)
+class Input:
+    location: Location
+    named_after: Location  # the file itself, or the corpus or saved dataset that it is a part of
+    domain: str = ""
+    domain_is_given: bool = False  # by NAME=PATH, which overrides even a corpus's own
+    in_folder: bool = False
+    sha256: str | None = None  # what the manifest says, for a corpus's shard
+
+
+def find_inputs(data: Data, notes: list[str]) -> list[Input]:
+    """Every file that `data` names, once, in a fixed order. What is passed over is told in `notes`."""
+    arguments = [data] if isinstance(data, str | os.PathLike) else list(data)
+    if not arguments:
+        raise AugmentError("No input was given. Name a file, a folder of files or a corpus.")
+    inputs: dict[object, Input] = {}
+    for argument in arguments:
+        name, location = _split_name(argument)
+        try:
+            found = _expand(location, notes)
+        except OSError as error:
+            raise AugmentError(f"{location} cannot be read: {printable(str(error))}") from None
+        for each in found:
+            identity = (name, each.location.local_path or each.location.shown)
+            inputs.setdefault(identity, replace(each, domain=name, domain_is_given=bool(name)))
+    domains = _name_domains({each.named_after for each in inputs.values() if not each.domain})
+    return [replace(each, domain=each.domain or domains[each.named_after]) for each in inputs.values()]
+
+
+def _split_name(argument: str | os.PathLike[str]) -> tuple[str, Location]:
+    text = os.fspath(argument)
+    name, _, path = text.partition("=")
+    # A path such as lang=de/train.json is taken whole where it exists.
+    if isinstance(argument, str) and name and path and not URL.match(text):
+        whole = Location.parse(text)
+        if not whole.exists():
+            return printable(name), Location.parse(path)
+    if not text:
+        raise AugmentError("An input's path is empty. Name a file, a folder of files or a corpus.")
+    return "", Location.parse(text)
+
+
+def _expand(location: Location, notes: list[str]) -> list[Input]:
+    if location.is_folder():
+        found = list(_folder_inputs(location, notes))
+        if not found:
+            raise AugmentError(f"{location} holds no data files. Name a file, or a folder that has some.")
+        return found
+    if not location.exists():
+        raise AugmentError(f"{location}: there is no such file or folder. Check the path.")
+    return [Input(location, location)]
+
+
+def _folder_inputs(folder: Location, notes: list[str]) -> Iterator[Input]:
+    if folder.name == DATA_DIR and (folder.parent / MANIFEST).exists() and corpus.is_corpus(folder.parent):
+        folder = folder.parent
+    if corpus.is_corpus(folder):
+        for shard in corpus.list_shards(folder):
+            yield Input(shard.location, folder, sha256=shard.sha256)
+        return
+    if parts := _saved_dataset_parts(folder):
+        yield from (Input(part, folder) for part in parts)
+        return
+
+    children = [child for child in folder.children() if not CLUTTER.match(child.name)]
+    corpora = [child for child in children if child.is_folder() and corpus.is_corpus(child)]
+    found = []
+    for child in children:
+        if not child.is_folder():
+            found.append(Input(child, child, in_folder=True))
+        elif child not in corpora and not _leads_back(child):
+            found += _folder_inputs(child, notes)
+    # A corpus among data files was most likely made from them, and may be this very run's output.
+    if any(DATA_EXTENSIONS.search(each.location.name) or "." not in each.location.name for each in found):
+        notes += [f"Passed over the corpus {child}; name it to have it read." for child in corpora]
+    else:
+        found += [each for child in corpora for each in _folder_inputs(child, notes)]
+    yield from found
+
+
+def _leads_back(folder: Location) -> bool:
+    """Whether this is a link to a folder that holds it, which could be followed for ever."""
+    target, parent = folder.local_path, folder.parent.local_path
+    return target is not None and parent is not None and parent.is_relative_to(target)
+
+
+def _saved_dataset_parts(folder: Location) -> list[Location]:
+    """The files of `datasets.Dataset.save_to_disk`, without the cache files that may lie beside them."""
+    state = folder / "state.json"
+    if not (state.is_file() and (folder / "dataset_info.json").is_file()):
+        return []
+    try:
+        with state.open() as file:
+            return [folder / entry["filename"] for entry in json.load(file)["_data_files"]]
+    except (ValueError, KeyError, TypeError):
+        raise AugmentError(f"{state} is damaged. Save the dataset again with save_to_disk.") from None
+
+
+def _name_domains(locations: set[Location]) -> dict[Location, str]:
+    """Name each input after its file, with as many of its folders as it takes to tell namesakes apart."""
+    namesakes: dict[str, dict[Location, tuple[str, ...]]] = defaultdict(dict)
+    for location in locations:
+        *folders, name = location.parts
+        stem = PART_NUMBER.sub("", DATA_EXTENSIONS.sub("", name)) or name
+        namesakes[stem][location] = (*folders, stem)
+
+    domains = {}
+    for paths in namesakes.values():
+        depth = 1
+        while len({path[-depth:] for path in paths.values()}) < len(set(paths.values())):
+            depth += 1
+        domains |= {location: printable("/".join(path[-depth:])) for location, path in paths.items()}
+    return domains

@@ -1,0 +1,110 @@
+"""Label Studio's exports: full JSON tasks, and the flat rows of JSON-MIN and CSV."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from augment.reading.answers import YES_OR_NO
+from augment.reading.columns import Columns
+from augment.reading.layouts.rows import read_row, row_problem
+from augment.reading.records import BadRecordError, Problem, Record
+from augment.terminal import quoted
+
+_SAYS_NO_ANSWER = re.compile(r"unanswerable|impossible|no[t ]?[ _-]?answer", re.I)
+
+
+def is_task(value: dict[str, Any]) -> bool:
+    return isinstance(value.get("data"), dict) and not value.keys().isdisjoint(("annotations", "completions"))
+
+
+def is_flat_task(row: dict[str, Any]) -> bool:
+    return "annotation_id" in row and "annotator" in row
+
+
+def read_flat_task(place: str, row: dict[str, Any], columns: Columns) -> Record | Problem:
+    """These rows look the same for a skipped task as for one with no answer, so neither is labelled."""
+    if columns.match(tuple(row)).answer is None:
+        row["answer"] = row.pop("label", None)
+    record = read_row(place, row, columns)
+    if isinstance(record, Record) and not record.answers and not record.unanswerable:
+        record.labelled = False
+    return record
+
+
+def read_task(place: str, task: dict[str, Any], columns: Columns) -> Iterator[Record | Problem]:
+    """A task's questions. Its `predictions` and `drafts` are nobody's verdict, and are never answers."""
+    row = dict(task["data"])
+    roles = columns.match(tuple(row))
+    row["task_id" if roles.id else "id"] = task.get("id")
+    if task.get("meta"):
+        row["task_meta"] = task["meta"]
+    # An answer that was imported with the task is a suggestion, which the annotations overrule.
+    for name in filter(None, (roles.answer, roles.answer_start, roles.answer_end)):
+        row[f"imported_{name}"] = row.pop(name)
+
+    try:
+        submitted = [
+            annotation
+            for annotation in _objects(task.get("annotations") or task.get("completions"))
+            if not (annotation.get("was_cancelled") or annotation.get("skipped"))
+        ]
+        questions: dict[str | None, list[dict[str, Any]]] = defaultdict(list)
+        for annotation in submitted:
+            for question, answers in _answers_by_question(annotation, roles.question is not None).items():
+                questions[question] += answers
+    except BadRecordError as error:
+        yield row_problem(place, row, columns, error)
+        return
+
+    if roles.question:
+        yield read_row(place, row | {"answers": questions[None]}, columns, labelled=bool(submitted))
+    for question, answers in questions.items():
+        if question is not None:
+            yield read_row(place, row | {"question": question, "answers": answers}, columns, labelled=True)
+
+
+def _answers_by_question(
+    annotation: dict[str, Any], task_has_question: bool
+) -> dict[str | None, list[dict[str, Any]]]:
+    """Where the task brings no question, it is the one typed in, or else the label of each span."""
+    spans, typed_answers, typed_questions, choices = [], [], {}, []
+    for result in _objects(annotation.get("result")):
+        value = result.get("value")
+        if not isinstance(value, dict):
+            continue  # a relation between two regions
+        if result.get("type") == "textarea":
+            name = str(result.get("from_name")).lower()
+            if "question" in name:
+                typed_questions[str(result.get("id"))] = " ".join(_strings(value.get("text")))
+            elif "answer" in name:
+                typed_answers += [{"text": text} for text in _strings(value.get("text"))]
+        elif result.get("type") == "choices":
+            choices += _strings(value.get("choices"))
+        elif "start" in value:
+            spans.append((str(result.get("id")), value))
+
+    if any(choice.strip().lower() in ("yes", "no") for choice in choices) and not spans:
+        raise BadRecordError(YES_OR_NO)
+    if choices and not (spans or typed_answers or any(map(_SAYS_NO_ANSWER.search, choices))):
+        raise BadRecordError(f"the annotator chose {quoted(choices[0])} and marked no span")
+
+    only_typed = next(iter(typed_questions.values())) if len(typed_questions) == 1 else None
+    grouped: dict[str | None, list[dict[str, Any]]] = defaultdict(list)
+    for region, value in spans:
+        labels = " ".join(_strings(value.get("labels")))
+        question = None if task_has_question else typed_questions.get(region) or only_typed or labels
+        grouped[question].append(value)
+    if not spans:
+        grouped[None if task_has_question else only_typed] = typed_answers
+    return grouped
+
+
+def _objects(value: Any) -> list[dict[str, Any]]:
+    if not isinstance(value or [], list) or not all(isinstance(each, dict) for each in value or []):
+        raise BadRecordError("its annotations are not in Label Studio's format; export the project as JSON")
+    return value or []
+
+
+def _strings(value: Any) -> list[str]:
+    return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)]

@@ -1,0 +1,74 @@
+"""The MRQA 2019 shared task's JSON Lines: a header, then one passage a line."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from augment.reading.cells import as_offset
+from augment.reading.columns import Columns
+from augment.reading.layouts.rows import read_row, row_problem
+from augment.reading.layouts.squad import read_paragraph
+from augment.reading.records import BadRecordError, Problem, Record
+from augment.terminal import quoted
+
+
+def is_header(value: dict[str, Any]) -> bool:
+    return value.keys() == {"header"}
+
+
+def is_passage(value: dict[str, Any]) -> bool:
+    questions = value.get("qas")
+    return isinstance(questions, list) and (
+        "context_tokens" in value
+        or any(isinstance(qa, dict) and "detected_answers" in qa for qa in questions)
+    )
+
+
+def read_passage(place: str, passage: dict[str, Any], columns: Columns) -> Iterator[Record | Problem]:
+    # Tokens are derived from the text, and would be wrong for every copy of it.
+    passage.pop("context_tokens", None)
+    return read_paragraph(place, passage, columns, read_question)
+
+
+def read_question(place: str, row: dict[str, Any], columns: Columns) -> Record | Problem:
+    row.pop("question_tokens", None)
+    row.pop("context_tokens", None)
+    if "qid" in row:  # MRQA's scorer goes by `qid`; `id` is the question's name in the set it came from
+        if "id" in row:
+            row["dataset_id"] = row["id"]
+        row["id"] = row.pop("qid")
+    try:
+        spans = _spans(row.get("detected_answers") or [])
+    except BadRecordError as error:
+        return row_problem(place, row, columns, error)
+    row.pop("detected_answers", None)
+    if spans:
+        row["aliases"] = row.get("answers")
+        row["answers"] = spans
+    return read_row(place, row, columns)
+
+
+def _spans(detected: Any) -> list[dict[str, Any]]:
+    """Offsets only: a detected answer's `text` can differ from the passage, in case or by a few letters."""
+    if isinstance(detected, dict):  # Hugging Face's copy holds a dict of lists
+        detected = [{"char_spans": spans} for spans in _list(detected.get("char_spans"))]
+    answers = []
+    for answer in _list(detected):
+        spans = answer.get("char_spans") if isinstance(answer, dict) else None
+        if isinstance(spans, dict):
+            spans = [
+                list(pair) for pair in zip(_list(spans.get("start")), _list(spans.get("end")), strict=False)
+            ]
+        if _list(spans) and not isinstance(spans[0], list):
+            spans = [spans]
+        for span in spans:
+            offsets = [as_offset(offset) for offset in _list(span)]
+            if len(offsets) != 2 or offsets[0] is None or offsets[1] is None:
+                raise BadRecordError(f"the char span {quoted(span)} is not a start and an end")
+            answers.append({"answer_start": offsets[0], "answer_end": offsets[1] + 1})  # ends are inclusive
+    return answers
+
+
+def _list(value: Any) -> list[Any]:
+    if not isinstance(value, list):
+        raise BadRecordError("detected_answers is not a list of objects with char_spans")
+    return value

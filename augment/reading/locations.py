@@ -1,0 +1,91 @@
+"""A file or folder, on the local disk or behind an fsspec URL."""
+
+import hashlib
+import posixpath
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from augment.errors import AugmentError
+from augment.terminal import printable
+
+URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+(://|::)")
+
+
+@dataclass(frozen=True)
+class Location:
+    """`shown` is the path as the user would write it; `path` is the absolute one within `remote`."""
+
+    shown: str
+    path: str
+    remote: Any = None
+
+    @classmethod
+    def parse(cls, text: str) -> "Location":
+        if not URL.match(text):
+            return cls(str(Path(text)), Path(text).expanduser().absolute().as_posix())
+
+        import fsspec
+
+        try:
+            remote, path = fsspec.url_to_fs(text)
+        except (ImportError, ValueError) as error:
+            raise AugmentError(printable(f"{text}: this URL cannot be opened. {error}")) from None
+        # A signed URL's query and a password must not reach the manifest.
+        shown = re.sub(r"(?<=://)[^/@]*@|\?.*", "", text).rstrip("/")
+        return cls(shown, path.rstrip("/"), remote)
+
+    def __str__(self) -> str:
+        return printable(self.shown)
+
+    def __truediv__(self, name: str) -> "Location":
+        return Location(posixpath.join(self.shown, name), posixpath.join(self.path, name), self.remote)
+
+    @property
+    def parts(self) -> list[str]:
+        return posixpath.normpath(self.shown if self.remote else self.path).strip("/").split("/")
+
+    @property
+    def name(self) -> str:
+        return self.parts[-1]
+
+    @property
+    def parent(self) -> "Location":
+        shown = posixpath.dirname(self.shown) or "."
+        return Location(shown, posixpath.dirname(self.path), self.remote)
+
+    @property
+    def local_path(self) -> Path | None:
+        return None if self.remote else Path(self.path).resolve()
+
+    def exists(self) -> bool:
+        return self.remote.exists(self.path) if self.remote else Path(self.path).exists()
+
+    def is_file(self) -> bool:
+        return self.remote.isfile(self.path) if self.remote else Path(self.path).is_file()
+
+    def is_folder(self) -> bool:
+        # Over HTTP every address passes for a folder, so a file is ruled out first.
+        if self.remote:
+            return not self.is_file() and self.remote.isdir(self.path)
+        return Path(self.path).is_dir()
+
+    def children(self) -> list["Location"]:
+        if self.remote:
+            paths = {path.rstrip("/") for path in self.remote.ls(self.path, detail=False)} - {self.path}
+            names = [posixpath.basename(path) for path in paths]
+        else:
+            names = [child.name for child in Path(self.path).iterdir()]
+        return [self / name for name in sorted(names)]
+
+    def open(self) -> BinaryIO:
+        return self.remote.open(self.path, "rb") if self.remote else Path(self.path).open("rb")
+
+
+def fingerprint(file: Any) -> tuple[str, int]:
+    """The SHA-256 and size of an open file, which is left at its start."""
+    digest = hashlib.file_digest(file, "sha256").hexdigest()
+    size = file.seek(0, 2)
+    file.seek(0)
+    return digest, size

@@ -1,0 +1,67 @@
+"""The one record type that every format is read into, and the ways in which reading can fail."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
+
+
+class Answer(NamedTuple):
+    """An answer as the input gives it, unchecked. Some formats give no offset, and some no text."""
+
+    text: str | None
+    start: int | None
+    end: int | None = None
+
+
+class Lineage(NamedTuple):
+    """What a row that comes from a corpus already knows about itself."""
+
+    domain: str
+    source_id: str
+    passage_id: str
+    op: str
+
+
+@dataclass(slots=True)
+class Record:
+    """One question, in a form that no longer depends on its file's format."""
+
+    place: str
+    id: str  # empty where the input has none
+    title: str
+    context: str
+    question: str
+    answers: list[Answer] | None  # None where the record has no field for them
+    unanswerable: bool | None  # None where the record does not say
+    labelled: bool | None  # None where only the rest of the file can tell
+    aliases: list[str]
+    meta: str
+    lineage: Lineage | None
+
+
+class Problem(NamedTuple):
+    """A record that cannot be used: where it is, why, and what it holds."""
+
+    place: str
+    id: str
+    reason: str
+    record: Any
+
+
+# What a container gives: a place such as "line 3" with the value found there, or a problem.
+Item: TypeAlias = tuple[str, Any] | Problem
+
+
+class BadRecordError(Exception):
+    """One record cannot be used; the rest of its file may be sound."""
+
+
+class UnreadableFileError(Exception):
+    """The file cannot be read at all. The message gives the remedy; the catcher adds the file's name."""
+
+
+class BrokenFileError(UnreadableFileError):
+    """The file is cut off or damaged, so nothing past this point can be read."""
+
+
+class NotADatasetError(UnreadableFileError):
+    """The file shows no sign of questions or passages, so in a folder it is passed over."""

@@ -1,0 +1,185 @@
+"""Read and check all of the inputs, then serve their rows."""
+
+import errno
+import gc
+import mmap
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import BinaryIO
+
+import pyarrow as pa
+
+from augment.errors import AugmentError
+from augment.reading import limits
+from augment.reading.checking import FileChecker
+from augment.reading.collector import Collector
+from augment.reading.columns import Columns
+from augment.reading.containers.detect import ContainerReader, NotTextError
+from augment.reading.corpus import REBUILD
+from augment.reading.inputs import DATA_EXTENSIONS, Input, find_inputs
+from augment.reading.layouts.detect import LayoutReader
+from augment.reading.locations import fingerprint
+from augment.reading.options import DEFAULT_OPTIONS, Data, ReadOptions
+from augment.reading.records import BrokenFileError, NotADatasetError, Problem, UnreadableFileError
+from augment.reading.report import InputFile, InvalidDataError, ReadReport, Rejection
+from augment.reading.store import DiskStore, MemoryStore
+from augment.reading.tables import to_tables
+from augment.schema import SCHEMA
+from augment.terminal import printable, quoted
+
+
+class Source:
+    """Checked rows with unique ids, ready to be read any number of times."""
+
+    def __init__(self, store: MemoryStore | DiskStore, report: ReadReport) -> None:
+        self._store = store
+        self.report = report
+        self.is_large = isinstance(store, DiskStore)
+
+    def batches(self) -> Iterator[pa.Table]:
+        """Tables in the corpus schema. A passage's rows are adjacent, and are never cut in two."""
+        return to_tables(self._store.passages())
+
+
+@contextmanager
+def open_source(data: Data, options: ReadOptions = DEFAULT_OPTIONS) -> Iterator[Source]:
+    """Read and check all of `data`, so that any `AugmentError` comes before anything is written.
+
+    >>> with open_source("questions.csv", ReadOptions(columns={"context": "review"})) as source:
+    ...     rows = sum(len(table) for table in source.batches())
+    """
+    report = ReadReport()
+    collector = Collector(report)
+    columns = Columns(options.columns)
+    try:
+        try:
+            with _without_cycle_collection():
+                for each in find_inputs(data, report.notes):
+                    _read_input(each, columns, options, collector, report)
+            _measure(collector.store, report)
+        except sqlite3.OperationalError as error:
+            raise _no_room(error) from None
+        _check_outcome(report, options)
+        yield Source(collector.store, report)
+    finally:
+        collector.store.close()
+
+
+def read_table(data: Data, options: ReadOptions = DEFAULT_OPTIONS) -> tuple[pa.Table, ReadReport]:
+    """All of `data` as one table in the corpus schema, memory-mapped where it is large."""
+    with open_source(data, options) as source:
+        if not source.is_large:
+            return pa.concat_tables(source.batches()), source.report
+        try:
+            with tempfile.TemporaryFile() as file:
+                with pa.ipc.new_stream(file, SCHEMA) as writer:
+                    for table in source.batches():
+                        writer.write_table(table)
+                file.flush()
+                mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        except OSError as error:
+            raise _no_room(error) from None
+        return pa.ipc.open_stream(pa.py_buffer(mapped)).read_all(), source.report
+
+
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    """Reading makes millions of objects and no cycles; looking for some would take a third of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _read_input(
+    source: Input, columns: Columns, options: ReadOptions, collector: Collector, report: ReadReport
+) -> None:
+    location = source.location
+    container, layout = ContainerReader(columns, options.encoding), LayoutReader(columns)
+    checker = FileChecker(options.locate_by_question)
+    try:
+        with _open_seekable(source) as stream:
+            sha256, size = fingerprint(stream)
+            if source.sha256 not in (None, sha256):
+                raise AugmentError(f"{location} is damaged: it is not the shard that was written. {REBUILD}")
+            try:
+                for result in layout.read(container.read(stream, size)):
+                    checker.add(result)
+            except BrokenFileError as error:
+                if not options.skip_invalid:
+                    raise
+                checker.add(Problem("the rest of the file", "", str(error), "null"))
+
+        file_format = "corpus" if source.sha256 else f"{layout.name} ({container.name})"
+        file = InputFile(str(location), source.domain, file_format, sha256, size)
+        report.inputs.append(file)
+        report.local_paths += filter(None, [location.local_path])
+        for checked in checker:
+            if isinstance(checked, Problem):
+                file.rejected += 1
+                report.rejections.append(Rejection(file.path, checked), len(checked.record))
+            else:
+                collector.add(checked, source, file)
+    except UnreadableFileError as error:
+        is_foreign = isinstance(error, NotTextError) and not DATA_EXTENSIONS.search(location.name)
+        if not (source.in_folder and (is_foreign or isinstance(error, NotADatasetError))):
+            raise AugmentError(f"{location}: {error}") from None
+        report.notes.append(f"Passed over {location}: {error}")
+    except OSError as error:
+        if error.errno == errno.ENOSPC:
+            raise _no_room(error) from None
+        raise AugmentError(f"{location} cannot be read: {printable(str(error))}") from None
+
+
+@contextmanager
+def _open_seekable(source: Input) -> Iterator[BinaryIO]:
+    """A file is read twice, for its hash and its content, so a download or a pipe is copied first."""
+    with ExitStack() as stack:
+        stream = stack.enter_context(source.location.open())
+        if source.location.remote or not stream.seekable():
+            copy = stack.enter_context(tempfile.TemporaryFile())
+            shutil.copyfileobj(stream, copy, limits.MEBIBYTE)
+            copy.seek(0)
+            stream = copy
+        yield stream
+
+
+def _measure(store: MemoryStore | DiskStore, report: ReadReport) -> None:
+    for first_id, length, questions in store.sizes():
+        report.passages += 1
+        report.characters += length
+        if length * questions > limits.MAX_PASSAGE_TIMES_QUESTIONS:
+            raise AugmentError(
+                f"The passage of id {quoted(first_id)} has {length:,} characters and {questions:,} questions. "
+                f"The limit for their product is {limits.MAX_PASSAGE_TIMES_QUESTIONS:,}. "
+                "Cut it into shorter passages."
+            )
+
+
+def _check_outcome(report: ReadReport, options: ReadOptions) -> None:
+    if report.rejections and not options.skip_invalid:
+        raise InvalidDataError(
+            report,
+            "Correct them, or add --skip-invalid to go on without them. "
+            "`qa-aug validate --json` lists every one.",
+        )
+    if report.rejections and not report.questions:
+        raise InvalidDataError(report, "No question is left without them, so correct the input.")
+    if not report.questions:
+        empty = [
+            f"{file.path} holds no questions. Check that it is the right file." for file in report.inputs
+        ]
+        raise AugmentError("\n".join(["No questions were found.", *empty[:5], *report.notes[:5]]))
+
+
+def _no_room(error: Exception) -> AugmentError:
+    return AugmentError(
+        f"Large inputs are sorted in {tempfile.gettempdir()}, which cannot be written ({error}). "
+        "Free some space there, or set TMPDIR to another folder."
+    )
