@@ -1,1 +1,39 @@
 """Turn a question-answering dataset into a larger corpus in which every answer offset is still right."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from augment.converting import convert as convert
+    from augment.copies import AugmentOptions as AugmentOptions
+    from augment.errors import AugmentError as AugmentError
+    from augment.generating import generate as generate
+    from augment.lexicon.build import build_lexicon as build_lexicon
+    from augment.previewing import preview as preview
+    from augment.reading import ReadOptions as ReadOptions
+    from augment.reading import read_table as read_table
+    from augment.reporting import report as report
+    from augment.splitting import split as split
+    from augment.validating import validate as validate
+
+# Each name's module is imported on first use, so that a command loads only what it needs.
+_HOMES = {
+    "AugmentError": "errors",
+    "AugmentOptions": "copies",
+    "ReadOptions": "reading",
+    "build_lexicon": "lexicon.build",
+    "convert": "converting",
+    "generate": "generating",
+    "preview": "previewing",
+    "read_table": "reading",
+    "report": "reporting",
+    "split": "splitting",
+    "validate": "validating",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

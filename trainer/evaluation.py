@@ -1,0 +1,120 @@
+"""Answer a dataset's questions, and score a model or a file of predictions on them."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from trainer.decoding import Answer
+from trainer.display import progress_bar
+from trainer.errors import TrainerError
+from trainer.loading import Data, load, load_labelled
+from trainer.model_folder import TRAINING_FILE, read_record
+from trainer.prediction_files import check_suffix, read_predictions, write_predictions
+from trainer.questions import Questions
+from trainer.scores import Scores
+
+if TYPE_CHECKING:
+    from trainer.reader import Reader
+
+Predictions: TypeAlias = str | os.PathLike[str] | Mapping[str, str]
+
+
+def predict(
+    data: Data,
+    *,
+    model: str | os.PathLike[str],
+    out: str | os.PathLike[str] | None = None,
+    overwrite: bool = False,
+    progress: bool = False,
+    **options: Any,
+) -> dict[str, Answer]:
+    """Answer every question, by id, and write the answers to `out` if given. `options` go to `Reader`."""
+    if out is not None:
+        check_suffix(Path(out))
+        if Path(out).exists() and not overwrite:
+            raise TrainerError(f"{out} exists. Choose another name, or pass --overwrite.")
+    questions = load(data)
+    ids = _unique_ids(questions)
+    answers = dict(zip(ids, _answers(_reader(model, options), questions, progress), strict=True))
+    if out is not None:
+        write_predictions(Path(out), answers)
+    return answers
+
+
+def evaluate(
+    data: Data,
+    *,
+    model: str | os.PathLike[str] | None = None,
+    predictions: Predictions | None = None,
+    lang: str | None = None,
+    progress: bool = False,
+    **options: Any,
+) -> Scores:
+    """Score a model, or predictions by id, on every labelled question. `options` go to `Reader`."""
+    if model is not None and predictions is None:
+        questions = load_labelled(data, "scoring")
+        return _score_reader(_reader(model, options), questions, lang, progress)
+    if model is not None or predictions is None:
+        raise TrainerError("Give either --model or --predictions.")
+    if options:
+        raise TrainerError(f"{', '.join(options)} cannot change finished predictions. Use it with --model.")
+    return _score_predictions(predictions, load_labelled(data, "scoring"), lang)
+
+
+def count_chose_checkpoint(model: str | os.PathLike[str], questions: Questions) -> int:
+    """How many of the questions took part in choosing the model's checkpoint or threshold."""
+    keys = read_record(Path(model) / TRAINING_FILE).get("selection_keys", "").split()
+    return int(np.isin(questions.index["wording"], np.array([int(k, 16) for k in keys], np.uint64)).sum())
+
+
+def _score_reader(reader: "Reader", questions: Questions, lang: str | None, progress: bool) -> Scores:
+    scores = Scores.of(questions, (answer.text for answer in _answers(reader, questions, progress)), lang)
+    notes = []
+    if seen := count_chose_checkpoint(reader.name, questions):
+        notes.append(f"Optimistic: {seen:,} of these questions chose this model's checkpoint.")
+    if questions.has_unanswerable and reader.no_answer_threshold is None:
+        notes.append("This reader never abstains. If the model was trained to, pass --no-answer 0.")
+    return replace(scores, chose_checkpoint=seen, notes=tuple(notes))
+
+
+def _score_predictions(predictions: Predictions, questions: Questions, lang: str | None) -> Scores:
+    answers = predictions if isinstance(predictions, Mapping) else read_predictions(Path(predictions))
+    name = "the predictions" if isinstance(predictions, Mapping) else predictions
+    ids = _unique_ids(questions)
+    missing = [id_ for id_ in ids if id_ not in answers]
+    if len(missing) == len(ids):
+        raise TrainerError(f"No id in {name} is in the data, whose first is {ids[0]!r}. Check both paths.")
+    scores = Scores.of(questions, map(answers.get, ids), lang)
+    if missing:
+        note = f"{len(missing):,} questions are missing from {name} and count as wrong, first {missing[0]!r}."
+        return replace(scores, notes=(note,))
+    return scores
+
+
+def _reader(model: str | os.PathLike[str], options: Mapping[str, Any]) -> "Reader":
+    # Imported here, so that scoring a file does not wait for torch.
+    from trainer.reader import Reader
+
+    return Reader(model, **options)
+
+
+def _answers(reader: "Reader", questions: Questions, progress: bool) -> Iterator[Answer]:
+    with progress_bar(progress) as bar:
+        answers = reader.answer_all((question.question, question.context) for question in questions)
+        yield from bar.track(answers, total=len(questions), description="Answering")
+
+
+def _unique_ids(questions: Questions) -> list[str]:
+    ids = [question.id for question in questions]
+    repeated, count = Counter(ids).most_common(1)[0]
+    if count > 1:
+        raise TrainerError(
+            f"The id {repeated!r} names {count} questions in {', '.join(questions.domains)}, so predictions "
+            "cannot tell them apart. `qa-aug convert` joins data under unique ids."
+        )
+    return ids

@@ -1,0 +1,163 @@
+"""The one training loop. A stage brings the data, the objective and the options."""
+
+import json
+import math
+import time
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import torch
+from accelerate import Accelerator
+
+from trainer.errors import TrainerError
+from trainer.monitor import Monitor
+from trainer.objective import QAObjective, Tallies
+from trainer.options import TrainOptions
+from trainer.run_folder import RunFolder
+from trainer.sampling import Example, Plan, Position, Sampler, Step
+from trainer.validation import Validator
+
+# Reading a loss makes the host wait for the device, so it is done only this often.
+LOG_EVERY = 10
+
+
+@dataclass
+class History:
+    """With the weights and the optimiser, all that a killed run needs to go on."""
+
+    step: int = 0
+    position: tuple[int, int] = (0, 0)
+    log: list[dict[str, Any]] = field(default_factory=list)
+    best: dict[str, Any] = field(default_factory=dict)
+    best_weights: dict[str, torch.Tensor] = field(default_factory=dict)
+
+
+class Loop:
+    def __init__(
+        self,
+        accelerator: Accelerator,
+        objective: QAObjective,
+        validator: Validator,
+        folder: RunFolder,
+        monitor: Monitor,
+    ) -> None:
+        self.accelerator, self.objective, self.validator = accelerator, objective, validator
+        self.folder, self.monitor, self.options = folder, monitor, objective.options
+        optimiser = torch.optim.AdamW(objective.parameter_groups(), weight_decay=0.0, fused=True)
+        self.parallel, self.optimiser = accelerator.prepare(objective.train(), optimiser)
+        self.history = History()
+        self._totals: Tallies = {}
+
+    def run(self, sampler: Sampler, plan: Plan, score_start: bool) -> History:
+        """Train, and leave the objective holding the weights that validated best."""
+        if not self._resume() and score_start:
+            self._validate()
+        history, last_saved = self.history, time.monotonic()
+        last_logged = history.step
+        for step in sampler.steps(Position(*history.position)):
+            history.step += 1
+            history.position = (step.following.block, step.following.batch)
+            self._train_on(step)
+            self.monitor.stepped(step)
+
+            validating = self.validator.is_due(step, history.step, plan.steps)
+            if validating or history.step % LOG_EVERY == 0:
+                self._log_losses(history.step - last_logged)
+                last_logged = history.step
+                if validating:
+                    self._validate()
+                if time.monotonic() - last_saved >= self.options.checkpoint_seconds:
+                    self._save_checkpoint()
+                    last_saved = time.monotonic()
+        self.objective.load_state_dict(history.best_weights)
+        return history
+
+    def _train_on(self, step: Step) -> None:
+        accelerator = self.accelerator
+        # Dropout depends on the step alone, so that a resumed run equals an unbroken one.
+        entropy = [self.options.seed, self.history.step, accelerator.process_index]
+        torch.manual_seed(int(np.random.SeedSequence(entropy).generate_state(1)[0]))
+
+        passes = self.objective.passes(self._share_of(step.examples))
+        for examples in passes:
+            with nullcontext() if examples is passes[-1] else accelerator.no_sync(self.parallel):
+                loss, tallies = self.parallel(examples)
+                # The weights already sum to 1 over all processes, whose gradients are then averaged.
+                accelerator.backward(loss * accelerator.num_processes)
+            for name, tally in tallies.items():
+                self._totals[name] = self._totals.get(name, 0) + tally.detach()
+
+        if self.options.max_grad_norm:
+            accelerator.clip_grad_norm_(self.objective.network.parameters(), self.options.max_grad_norm)
+        for group in self.optimiser.param_groups:
+            group["lr"] = group["peak_lr"] * rate_factor(step, self.options)
+        self.optimiser.step()
+        self.optimiser.zero_grad()
+        self.objective.after_step()
+
+    def _share_of(self, examples: list[Example]) -> list[Example]:
+        by_length = sorted(examples, key=lambda example: len(example.window))
+        share = by_length[self.accelerator.process_index :: self.accelerator.num_processes]
+        # A process with nothing to learn from must still take part in the exchange of gradients.
+        return share or [by_length[0]._replace(qa_weight=0.0, domain_weight=0.0)]
+
+    def _log_losses(self, steps: int) -> None:
+        figures = self.objective.summarise(self.accelerator.reduce(self._totals, "sum"), steps)
+        self._totals = {}
+        # The last step's gradient may have spoilt the weights although its loss was finite.
+        weights = torch.nn.utils.get_total_norm([p.detach() for p in self.objective.parameters()])
+        if not all(map(math.isfinite, [*figures.values(), weights.item()])):
+            raise TrainerError(
+                f"The loss is not finite by step {self.history.step}, so training stopped and no model was "
+                "written. Try a lower --learning-rate or --precision fp32."
+            )
+        self._record(figures | {"learning_rate": self.optimiser.param_groups[0]["lr"]})
+
+    def _validate(self) -> None:
+        scores, threshold = self.validator(self.accelerator)
+        history = self.history
+        figures = {"validation": scores.to_dict(), "no_answer_threshold": threshold}
+        self._record(figures)
+        self.monitor.validated(history.step, scores)
+        # The starting model is scored to compare with, not to be kept.
+        if history.step and (not history.best or scores.f1 >= history.best["validation"]["f1"]):
+            history.best = history.log[-1]
+            history.best_weights = {k: v.to("cpu", copy=True) for k, v in self.objective.state_dict().items()}
+
+    def _record(self, figures: dict[str, Any]) -> None:
+        self.history.log.append({"step": self.history.step, **figures})
+        if self.accelerator.is_main_process:
+            # The first entry starts the file anew.
+            mode = "w" if len(self.history.log) == 1 else "a"
+            with self.folder.writing(), self.folder.metrics_path.open(mode, encoding="utf-8") as file:
+                file.write(json_lines(self.history.log[-1:]))
+
+    def _save_checkpoint(self) -> None:
+        if self.accelerator.is_main_process:
+            state = {"weights": self.objective.state_dict(), "optimiser": self.optimiser.state_dict()}
+            self.folder.save_checkpoint(state | {"history": vars(self.history)})
+
+    def _resume(self) -> bool:
+        checkpoint = self.folder.load_checkpoint()
+        if checkpoint is None:
+            return False
+        self.objective.load_state_dict(checkpoint["weights"])
+        self.optimiser.load_state_dict(checkpoint["optimiser"])
+        self.history = History(**checkpoint["history"])
+        if self.accelerator.is_main_process:
+            with self.folder.writing():
+                self.folder.metrics_path.write_text(json_lines(self.history.log), encoding="utf-8")
+        self.monitor.say(f"Going on from the checkpoint at step {self.history.step}.")
+        return True
+
+
+def rate_factor(step: Step, options: TrainOptions) -> float:
+    if step.after <= options.warmup:
+        return step.after / options.warmup
+    return 1.0 if options.schedule == "constant" else min(1.0, (1 - step.before) / (1 - options.warmup))
+
+
+def json_lines(entries: list[dict[str, Any]]) -> str:
+    return "".join(json.dumps(entry) + "\n" for entry in entries)

@@ -1,0 +1,54 @@
+"""What a trained model's folder holds beside the Hugging Face files."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from trainer.errors import TrainerError
+
+FORMAT_VERSION = 1
+
+READER_FILE = "reader.json"
+# Written last: a run is finished once this is there.
+TRAINING_FILE = "training.json"
+METRICS_FILE = "metrics.jsonl"
+CARD_FILE = "README.md"
+DISCRIMINATOR_FILE = "alignment/discriminator.safetensors"
+UNFINISHED_DIR = ".unfinished"
+
+
+def write_record(path: Path, record: dict[str, Any]) -> None:
+    text = json.dumps({"format_version": FORMAT_VERSION, **record}, indent=1, ensure_ascii=False)
+    path.write_text(text + "\n", encoding="utf-8")
+
+
+def read_record(path: Path) -> dict[str, Any]:
+    """The file's settings, or none where the model was not trained here."""
+    if not path.is_file():
+        return {}
+    try:
+        record = json.loads(path.read_bytes())
+        newer = record.pop("format_version") > FORMAT_VERSION
+    except (ValueError, KeyError, TypeError):
+        raise TrainerError(f"{path} is damaged. Restore it from a copy, or train again.") from None
+    if newer:
+        raise TrainerError(f"{path} was written by a later release. Upgrade qa-aug.")
+    return record
+
+
+def refuse_unfinished(folder: Path) -> None:
+    if (folder / UNFINISHED_DIR).exists() and not (folder / TRAINING_FILE).exists():
+        raise TrainerError(f"{folder} is an unfinished run. Repeat its training command to finish it.")
+
+
+def identity(model: str) -> str:
+    """A hash of a local model's files, wherever they lie; for a model on the Hub, its name."""
+    if not Path(model).is_dir():
+        return model
+    digest = hashlib.sha256()
+    for path in sorted(Path(model).iterdir()):
+        if path.is_file() and path.suffix in (".json", ".safetensors", ".bin") and path.name != TRAINING_FILE:
+            with path.open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()

@@ -1,0 +1,92 @@
+"""Every setting of reading and training, with its default. docs/training.md explains them."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    FiniteFloat,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+)
+
+from trainer.errors import TrainerError
+
+PAPER_MODEL = "distilbert/distilbert-base-uncased"
+
+Precision = Literal["auto", "bf16", "fp32"]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class ReaderOptions(Strict):
+    """How passages are cut and answers chosen. What is left as None comes from the model folder."""
+
+    max_length: Annotated[int, Field(ge=16)] | None = None
+    overlap: NonNegativeInt | None = None
+    min_answer_tokens: PositiveInt = 1
+    max_answer_tokens: PositiveInt | None = None
+    no_answer: Literal["never"] | FiniteFloat | None = None
+    precision: Precision = "auto"
+
+
+class TrainOptions(ReaderOptions):
+    """The baseline stage's settings, which the other stages extend."""
+
+    seed: NonNegativeInt = 0
+    epochs: PositiveInt | None = 3
+    batch_size: PositiveInt = 16
+    learning_rate: PositiveFloat = 3e-5
+    warmup: Annotated[float, Field(ge=0, lt=1)] = 0.0
+    schedule: Literal["linear", "constant"] = "linear"
+    max_grad_norm: NonNegativeFloat = 1.0
+    reinit_layers: NonNegativeInt = 0
+    negative_windows: Literal["all"] | NonNegativeInt = 2
+    eval_every: PositiveInt | None = None
+    lang: str | None = None
+    allow_leaks: bool = False
+    checkpoint_seconds: NonNegativeFloat = 120
+
+
+class FinetuneOptions(TrainOptions):
+    epochs: PositiveInt | None = None
+
+
+class AdversarialOptions(TrainOptions):
+    batch_size: PositiveInt = 32
+    learning_rate: PositiveFloat = 5e-5
+    mode: Literal["binary", "multi"] = "binary"
+    sampling: Literal["balanced", "pooled"] = "balanced"
+    discriminator_rate: PositiveFloat = 5e-4
+    confusion_weight: NonNegativeFloat = 0.01
+    wasserstein: bool = True
+    mmd: bool = False
+    mmd_weight: PositiveFloat = 0.1
+
+
+Checked = TypeVar("Checked", bound=BaseModel)
+
+
+def checked(kind: type[Checked], values: Mapping[str, Any], where: str = "options") -> Checked:
+    """Build `kind` from a user's values, or say which of them are wrong."""
+    try:
+        return kind.model_validate(values)
+    except ValidationError as error:
+        problems = "; ".join(dict.fromkeys(_describe(problem, kind) for problem in error.errors()))
+        raise TrainerError(f"{where}: {problems}.") from None
+
+
+def _describe(problem: Mapping[str, Any], kind: type[BaseModel]) -> str:
+    key = problem["loc"][0] if problem["loc"] else "value"
+    if problem["type"] == "extra_forbidden":
+        return f"unknown key {key!r} (the keys are {', '.join(kind.model_fields)})"
+    if problem["type"] == "missing":
+        return f"add the key {key!r}"
+    return f"{key} = {problem['input']!r}: {problem['msg'].lower()}"

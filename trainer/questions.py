@@ -1,0 +1,115 @@
+"""A set of questions: their text stays on disk, and a small index of them is kept in memory."""
+
+import hashlib
+import tempfile
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+import orjson
+import pyarrow as pa
+
+# Small, since a random row costs the reading of its whole block.
+_BLOCK_ROWS = 64
+_SPOOL_SCHEMA = pa.schema([("question", pa.large_binary())])
+_INDEX = np.dtype(
+    [
+        ("spool", "O"),
+        ("row", "i8"),
+        ("domain", "O"),
+        ("labelled", "?"),
+        ("answerable", "?"),
+        # Hashes of: the original passage; that and the wording; that and the source's id; the whole row.
+        ("passage", "u8"),
+        ("wording", "u8"),
+        ("source", "u8"),
+        ("content", "u8"),
+    ]
+)
+
+
+class Question(NamedTuple):
+    id: str
+    context: str
+    question: str
+    spans: list[tuple[int, int]]
+    aliases: list[str]
+    labelled: bool
+    domain: str
+    source_id: str
+    passage_id: str
+
+    @property
+    def golds(self) -> list[str]:
+        """Every string that counts as right; none for an unanswerable question."""
+        return [self.context[start:end] for start, end in self.spans] + self.aliases if self.spans else []
+
+
+@dataclass(frozen=True, eq=False)
+class Questions:
+    index: np.ndarray
+
+    @classmethod
+    def spool(cls, questions: Iterable[Question]) -> "Questions":
+        # The file has no name, so it goes with the process however that ends.
+        file = tempfile.TemporaryFile()  # noqa: SIM115
+        parts, remaining = [np.empty(0, _INDEX)], iter(questions)
+        with pa.ipc.new_file(file, _SPOOL_SCHEMA, options=pa.ipc.IpcWriteOptions(compression="lz4")) as out:
+            while block := list(islice(remaining, _BLOCK_ROWS)):
+                out.write_batch(pa.record_batch([[orjson.dumps(tuple(q)) for q in block]], _SPOOL_SCHEMA))
+                parts.append(np.array([_index_entry(question) for question in block], _INDEX))
+        index = np.concatenate(parts)
+        index["row"] = np.arange(len(index))
+        index["spool"].fill(pa.ipc.open_file(file))
+        return cls(index)
+
+    def __len__(self) -> int:
+        return len(self.index)
+
+    def __getitem__(self, rows: slice | np.ndarray) -> "Questions":
+        return Questions(self.index[rows])
+
+    def __add__(self, other: "Questions") -> "Questions":
+        return Questions(np.concatenate([self.index, other.index]))
+
+    def __iter__(self) -> Iterator[Question]:
+        loaded = None
+        for spool, row in zip(self.index["spool"], self.index["row"], strict=True):
+            number, position = divmod(int(row), _BLOCK_ROWS)
+            if loaded != (spool, number):
+                block, loaded = spool.get_batch(number).column(0), (spool, number)
+            yield Question(*orjson.loads(block[position].as_py()))
+
+    @property
+    def labelled(self) -> "Questions":
+        return self[self.index["labelled"]]
+
+    @property
+    def has_unanswerable(self) -> bool:
+        return bool((self.index["labelled"] & ~self.index["answerable"]).any())
+
+    @property
+    def domains(self) -> dict[str, int]:
+        return dict(sorted(Counter(self.index["domain"]).items()))
+
+    @property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(self.index["content"].tobytes()).hexdigest()
+
+    def sample(self, count: int) -> "Questions":
+        """A fixed random sample, the same whatever the order of the rows."""
+        return self[np.argsort(self.index["content"], kind="stable")[:count]]
+
+
+def _index_entry(q: Question) -> tuple[object, ...]:
+    wording = " ".join(q.question.casefold().split()).rstrip("?？. ")
+    content = (q.id, q.context, q.question, q.spans, q.aliases, q.labelled, q.domain)
+    keys = (q.passage_id, (q.passage_id, wording), (q.passage_id, q.source_id), content)
+    return (None, 0, q.domain, q.labelled, bool(q.spans), *map(_hash, keys))
+
+
+def _hash(value: object) -> int:
+    return int.from_bytes(hashlib.sha256(orjson.dumps(value)).digest()[:8])

@@ -1,0 +1,137 @@
+"""A training run's output folder: one run at a time, checkpoints, and publishing the finished model."""
+
+import pickle
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import torch
+from filelock import FileLock, Timeout
+from safetensors import SafetensorError
+
+from trainer.corpus import MANIFEST
+from trainer.errors import TrainerError
+from trainer.model_folder import (
+    CARD_FILE,
+    METRICS_FILE,
+    READER_FILE,
+    TRAINING_FILE,
+    UNFINISHED_DIR,
+    read_record,
+    write_record,
+)
+
+_USUAL_FILES = ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json")
+
+
+class RunFolder:
+    def __init__(self, path: Path, fingerprint: str) -> None:
+        """`fingerprint` names the run's inputs and options: only an equal one resumes or reuses a run."""
+        self.path, self.fingerprint = path, fingerprint
+        self._work = path / UNFINISHED_DIR
+        self._claim = self._work / "run.json"
+        self._checkpoint = self._work / "checkpoint.pt"
+        self._staging = self._work / "model"
+
+    @property
+    def is_finished(self) -> bool:
+        return read_record(self.path / TRAINING_FILE).get("fingerprint") == self.fingerprint
+
+    @property
+    def metrics_path(self) -> Path:
+        """While a finished model waits to be replaced, its log stays beside it."""
+        return (self._work if (self.path / TRAINING_FILE).exists() else self.path) / METRICS_FILE
+
+    @contextmanager
+    def claimed(self, overwrite: bool) -> Iterator[None]:
+        self._refuse_others_files(overwrite)
+        self._work.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(self._work / "lock").acquire(blocking=False)
+        except Timeout:
+            raise TrainerError(
+                f"Another run is writing {self.path}. Wait, or choose another --out."
+            ) from None
+        with lock:
+            if read_record(self._claim).get("fingerprint") != self.fingerprint:
+                if self._checkpoint.exists() and not overwrite:
+                    raise TrainerError(
+                        f"{self.path} holds an unfinished run with other data or options. Repeat that run's "
+                        "command to finish it, or pass --overwrite."
+                    )
+                self._checkpoint.unlink(missing_ok=True)
+                write_record(self._claim, {"fingerprint": self.fingerprint})
+            yield
+        shutil.rmtree(self._work)
+
+    def load_checkpoint(self) -> dict[str, Any] | None:
+        if not self._checkpoint.exists():
+            return None
+        try:
+            return torch.load(self._checkpoint, map_location="cpu")
+        except (RuntimeError, EOFError, OSError, pickle.UnpicklingError):
+            raise TrainerError(f"{self._checkpoint} is damaged. Delete it to start the run again.") from None
+
+    def save_checkpoint(self, state: dict[str, Any]) -> None:
+        draft = self._checkpoint.with_suffix(".draft")
+        with self.writing():
+            try:
+                torch.save(state, draft)
+                draft.replace(self._checkpoint)
+            finally:
+                draft.unlink(missing_ok=True)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        try:
+            yield
+        # torch and safetensors each report a full disk with an error of their own.
+        except (OSError, RuntimeError, SafetensorError) as error:
+            raise TrainerError(
+                f"Cannot write to {self.path}: {error}. If the disk is full, make room; the same command then "
+                "goes on from the last checkpoint."
+            ) from error
+
+    @contextmanager
+    def publishing(self, record: dict[str, Any]) -> Iterator[Path]:
+        """Give an empty folder for the model's files, then move them into place, `record` last."""
+        shutil.rmtree(self._staging, ignore_errors=True)
+        with self.writing():
+            self._staging.mkdir()
+            yield self._staging
+            staged = (path for path in self._staging.rglob("*") if path.is_file())
+            files = sorted(path.relative_to(self._staging).as_posix() for path in staged)
+            write_record(
+                self._staging / TRAINING_FILE, record | {"fingerprint": self.fingerprint, "files": files}
+            )
+            self._remove_earlier_model()
+            for name in (*files, TRAINING_FILE):
+                (self.path / name).parent.mkdir(exist_ok=True)
+                (self._staging / name).replace(self.path / name)
+
+    def _remove_earlier_model(self) -> None:
+        names = read_record(self.path / TRAINING_FILE).get("files", [])
+        for path in (self.path / name for name in (TRAINING_FILE, *names)):
+            if path.resolve().is_relative_to(self.path.resolve()):
+                path.unlink(missing_ok=True)
+                with suppress(OSError):
+                    path.parent.rmdir()
+
+    def _refuse_others_files(self, overwrite: bool) -> None:
+        if self.path.is_file():
+            raise TrainerError(f"{self.path} is a file. Choose a folder for --out.")
+        if (self.path / TRAINING_FILE).exists():
+            if not overwrite:
+                raise TrainerError(
+                    f"{self.path} holds a model from other data or options. Choose another --out, or pass "
+                    "--overwrite."
+                )
+        elif not self._claim.exists():
+            for name in (*_USUAL_FILES, CARD_FILE, METRICS_FILE, READER_FILE, MANIFEST):
+                if (self.path / name).exists():
+                    raise TrainerError(
+                        f"{self.path / name} was not written by qa-train, so it is never replaced. "
+                        "Choose another --out."
+                    )

@@ -1,0 +1,182 @@
+"""Take a stage from its inputs to a finished model folder."""
+
+import hashlib
+import json
+import math
+import os
+from contextlib import nullcontext
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from accelerate import Accelerator
+from safetensors.torch import save_file
+
+from trainer import model_folder as files
+from trainer.alignment import Domains
+from trainer.answering import DEFAULT_MAX_ANSWER_TOKENS, Answerer
+from trainer.display import progress_bar
+from trainer.errors import TrainerError
+from trainer.hardware import start_accelerator
+from trainer.leaks import Leaks
+from trainer.loop import History, Loop, json_lines
+from trainer.models import Pretrained, load_pretrained, quiet_transformers, reinitialise_last_blocks
+from trainer.monitor import Monitor
+from trainer.objective import AdversarialObjective, QAObjective
+from trainer.options import AdversarialOptions, TrainOptions
+from trainer.questions import Questions
+from trainer.results import TrainResult, model_card
+from trainer.run_folder import RunFolder
+from trainer.sampling import Plan, Sampler
+from trainer.validation import Validator
+
+# A few hundred questions need several epochs; the number of steps is what counts.
+_QUESTIONS_TO_SEE = 1024
+_EPOCHS_RANGE = (2, 8)
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    model: str
+    train: Questions
+    val: Questions
+    options: TrainOptions
+    leaks: Leaks
+    domains: Domains | None = None
+
+    @property
+    def epochs(self) -> int:
+        by_size = np.clip(round(_QUESTIONS_TO_SEE / len(self.train.labelled)), *_EPOCHS_RANGE)
+        return self.options.epochs or int(by_size)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        options = self.options.model_dump(exclude={"checkpoint_seconds"})
+        classes = self.domains and np.bincount(self.domains.classes).tolist()
+        inputs = [files.identity(self.model), self.train.fingerprint, self.val.fingerprint, classes]
+        return hashlib.sha256(
+            json.dumps([version("qa-aug"), self.name, options, inputs]).encode()
+        ).hexdigest()
+
+
+def run_stage(stage: Stage, out: str | os.PathLike[str], overwrite: bool, progress: bool) -> TrainResult:
+    if Path(stage.model).resolve() == Path(out).resolve():
+        raise TrainerError(f"{out} is the starting model, which is never replaced. Choose another --out.")
+    folder = RunFolder(Path(out), stage.fingerprint)
+    if not folder.is_finished:
+        accelerator = start_accelerator()
+        # The seed also decides a new QA head, re-initialised blocks and the discriminator.
+        torch.manual_seed(stage.options.seed)
+        pretrained = load_pretrained(stage.model)
+        reinitialise_last_blocks(pretrained.model, stage.options.reinit_layers)
+        _train(stage, pretrained, accelerator, folder, overwrite, progress and accelerator.is_main_process)
+        accelerator.wait_for_everyone()
+        accelerator.free_memory()
+    return TrainResult.read(folder.path)
+
+
+def _train(
+    stage: Stage,
+    pretrained: Pretrained,
+    accelerator: Accelerator,
+    folder: RunFolder,
+    overwrite: bool,
+    shown: bool,
+) -> None:
+    options = stage.options
+    answerer = Answerer.build(pretrained, options, accelerator.device)
+    if isinstance(options, AdversarialOptions) and stage.domains:
+        objective: QAObjective = AdversarialObjective(answerer.network, options, stage.domains)
+        classes = stage.domains.classes
+    else:
+        objective, classes = QAObjective(answerer.network, options), np.zeros(len(stage.train), int)
+    sampler = Sampler(stage.train, classes, answerer.cutter, options, stage.epochs)
+    plan = sampler.plan()
+    answerer.max_answer_tokens = options.max_answer_tokens or _longest_answer(plan)
+    validator = Validator.within_budget(
+        answerer, stage.val, options, stage.train.has_unanswerable, plan.tokens
+    )
+    score_start = validator.scores_start and pretrained.head_is_trained and not options.reinit_layers
+
+    with folder.claimed(overwrite) if accelerator.is_main_process else nullcontext():
+        accelerator.wait_for_everyone()
+        with progress_bar(shown) as bar:
+            work = plan.tokens * (1 + validator.cost * validator.rounds(plan.steps))
+            monitor = Monitor(bar, shown, work, accelerator.device)
+            for line in _introduction(stage, plan, validator):
+                monitor.say(line)
+            history = Loop(accelerator, objective, validator, folder, monitor).run(sampler, plan, score_start)
+        if accelerator.is_main_process:
+            _publish(stage, pretrained, objective, validator, history, folder)
+
+
+def _longest_answer(plan: Plan) -> int:
+    """All but the longest hundredth, so that one stray label does not set it."""
+    return max(DEFAULT_MAX_ANSWER_TOKENS, math.ceil(np.percentile(plan.answer_tokens or [0], 99)))
+
+
+def _introduction(stage: Stage, plan: Plan, validator: Validator) -> list[str]:
+    network = validator.answerer.network
+    lines = [
+        f"{stage.name}: {len(stage.train):,} questions, epochs: {stage.epochs}, about {plan.steps:,} steps, "
+        f"on {network.device} in {'bf16' if network.bf16 else 'fp32'}."
+    ]
+    if stage.leaks != Leaks():
+        lines.append(str(stage.leaks))
+    if plan.unusable_questions:
+        lines.append(
+            f"Left out, since no window can hold their answer: {plan.unusable_questions} of the first "
+            f"{plan.sampled_questions:,} questions. A higher --max-length may bring them in."
+        )
+    if len(validator.questions) < len(stage.val):
+        lines.append(
+            f"Validating on a sample of {len(validator.questions):,} of {len(stage.val):,} questions, to keep "
+            "it to a fifth of the run. --eval-every uses them all."
+        )
+    return lines
+
+
+def _publish(
+    stage: Stage,
+    pretrained: Pretrained,
+    objective: QAObjective,
+    validator: Validator,
+    history: History,
+    folder: RunFolder,
+) -> None:
+    answerer, threshold = validator.answerer, history.best["no_answer_threshold"]
+    reader = {
+        "max_length": answerer.cutter.max_length,
+        "overlap": answerer.cutter.overlap,
+        "max_answer_tokens": answerer.max_answer_tokens,
+        "no_answer": "never" if threshold is None else threshold,
+    }
+    record: dict[str, Any] = {
+        "stage": stage.name,
+        "version": version("qa-aug"),
+        # A folder's own name says enough, and its path may be private.
+        "model": Path(stage.model).resolve().name if Path(stage.model).is_dir() else stage.model,
+        "options": stage.options.model_dump() | reader | {"epochs": stage.epochs},
+        "train": stage.train.domains,
+        "classes": stage.domains and stage.domains.names,
+        "leaks": asdict(stage.leaks),
+        "steps": history.step,
+        "best_step": history.best["step"],
+        "start": history.log[0]["validation"] if history.log[0]["step"] == 0 else None,
+        "validation": history.best["validation"] | {"chose_checkpoint": len(validator.questions)},
+        "selection_keys": " ".join(f"{key:x}" for key in validator.questions.index["wording"]),
+    }
+    with folder.publishing(record) as staging, quiet_transformers():
+        pretrained.model.save_pretrained(staging)
+        pretrained.tokenizer.save_pretrained(staging)
+        files.write_record(staging / files.READER_FILE, reader)
+        (staging / files.METRICS_FILE).write_text(json_lines(history.log), encoding="utf-8")
+        (staging / files.CARD_FILE).write_text(model_card(record), encoding="utf-8")
+        if isinstance(objective, AdversarialObjective):
+            (staging / files.DISCRIMINATOR_FILE).parent.mkdir()
+            save_file(objective.discriminator.state_dict(), staging / files.DISCRIMINATOR_FILE)
