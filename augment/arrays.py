@@ -21,6 +21,31 @@ def lengths_of(texts: Sequence[str] | np.ndarray) -> np.ndarray:
     return np.fromiter(map(len, texts), np.int64, len(texts))
 
 
+def objects(texts: Sequence[str]) -> np.ndarray:
+    """Hold strings in an array, so that they can be picked by index without being copied."""
+    return np.fromiter(texts, object, len(texts))
+
+
+def preceding(values: np.ndarray) -> np.ndarray:
+    """Give each item the value of the one before it, and the first a zero."""
+    shifted = np.zeros_like(values)
+    shifted[1:] = values[:-1]
+    return shifted
+
+
+def following(values: np.ndarray) -> np.ndarray:
+    """Give each item the value of the one after it, and the last a zero."""
+    return preceding(values[::-1])[::-1]
+
+
+def covered(size: int, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
+    """Mark the items that lie in at least one of the ranges."""
+    mask = np.zeros(size, bool)
+    for start, stop in zip(starts.tolist(), stops.tolist(), strict=True):
+        mask[start:stop] = True
+    return mask
+
+
 def expand(sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """List the members of groups of these sizes: each one's group, and its rank inside that group.
 

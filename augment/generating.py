@@ -1,0 +1,152 @@
+"""`qa-aug generate`: read the data, copy its passages, and write a corpus."""
+
+import hashlib
+import json
+import os
+import sys
+import uuid
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from typing import Any
+
+from augment import workers as pools
+from augment.copies import Augmenter
+from augment.errors import AugmentError
+from augment.options import DEFAULT_ALPHA, ENGLISH, OPERATION_NAMES, AugmentOptions
+from augment.reading import Data, ReadOptions, open_source
+from augment.reading.options import DEFAULT_OPTIONS
+from augment.reading.spool import Spool
+from augment.summary import GenerateResult
+from augment.tasks import Job, Task, plan_tasks, versions_of
+from augment.text.terms import UserTerms
+from augment.writing import CorpusFolder, Shard
+
+__all__ = ["GenerateResult", "generate"]
+
+
+def generate(
+    data: Data,
+    out: str | os.PathLike,
+    *,
+    n_aug: int = 4,
+    ops: Sequence[str] = tuple(OPERATION_NAMES),
+    alpha: float | Mapping[str, float] = DEFAULT_ALPHA,
+    preset: str = "default",
+    seed: int = 0,
+    lang: str = ENGLISH,
+    synonyms: str | os.PathLike | None = None,
+    protect: str | os.PathLike | None = None,
+    originals: bool = True,
+    workers: int | None = None,
+    ray: str | None = None,
+    overwrite: bool = False,
+    read: ReadOptions = DEFAULT_OPTIONS,
+    progress: bool = False,
+) -> GenerateResult:
+    """Write a corpus at `out` with `n_aug` copies of each passage in `data`, every answer intact.
+
+    >>> result = generate("train.json", "out/train", n_aug=8, alpha={"sr": 0.3})
+    >>> result.rows, result.copies_made
+
+    `AugmentOptions` describes the options from `n_aug` to `protect`. The same inputs and options give the
+    same bytes, whatever `workers` (by default, one a core) or `ray` (a cluster's address) is. So calling
+    again finishes an interrupted run, mends a damaged shard, and leaves a sound corpus alone. Another
+    run's corpus is replaced only with `overwrite`.
+    """
+    options = AugmentOptions(n_aug, ops, alpha, preset, seed, lang, synonyms, protect)
+    _check_run(options, originals, workers, ray)
+    terms = UserTerms.read(options)
+    versions = versions_of(Augmenter(options, terms))
+
+    with _progress_bar(progress) as show:
+        with open_source(data, read) as source:
+            tasks, first_number = plan_tasks(source.batches(), n_aug)
+        job = Job(uuid.uuid4().hex, options, terms, first_number, originals, versions)
+        recorded = _recorded_options(job, read)
+        with CorpusFolder(
+            out, source.report, recorded, engine=versions, overwrite=overwrite, resume=True
+        ) as folder:
+            kept = len(folder.shards)
+            _make_shards(job, tasks, folder, workers, ray, show)
+            manifest = folder.publish()
+    return GenerateResult(os.fspath(out), options, source.report, manifest, kept, tuple(folder.damaged))
+
+
+def _check_run(options: AugmentOptions, originals: bool, workers: int | None, ray: str | None) -> None:
+    if not originals and not options.n_aug:
+        raise AugmentError("--no-originals with --n-aug 0 leaves nothing to write. Drop one of them.")
+    if workers is not None and workers < 1:
+        raise AugmentError(f"--workers must be 1 or more, not {workers}.")
+    if ray:
+        pools.import_ray()
+
+
+def _recorded_options(job: Job, read: ReadOptions) -> dict[str, Any]:
+    options = job.options
+    return {
+        "command": "generate",
+        "n_aug": options.n_aug,
+        "ops": options.ops,
+        "alpha": {op: options.alpha_of(op) for op in options.ops},
+        "preset": options.preset,
+        "seed": options.seed,
+        "lang": options.lang,
+        # By content: a file that was moved is the same list, and one that was edited is not.
+        "synonyms": _digest(job.terms.synonyms) if options.synonyms else None,
+        "protect": _digest(job.terms.protected) if options.protect else None,
+        "originals": job.originals,
+        **asdict(read),
+    }
+
+
+def _digest(terms: object) -> str:
+    return hashlib.sha256(json.dumps(terms).encode()).hexdigest()[:16]
+
+
+def _make_shards(
+    job: Job,
+    tasks: Spool[Task],
+    folder: CorpusFolder,
+    workers: int | None,
+    ray: str | None,
+    show: Callable[[int, int], None],
+) -> None:
+    def save(number: int, shard: Shard) -> None:
+        folder.add(number, shard)
+        show(len(folder.shards), len(tasks))
+
+    remaining = len(tasks) - len(folder.shards)
+    if not remaining:
+        return
+    show(len(folder.shards), len(tasks))
+    pending = (task for task in tasks if task.number not in folder.shards)
+    try:
+        if ray:
+            pools.run_on_ray(job, pending, save, ray)
+        elif remaining > 1 and (count := min(remaining, workers or pools.default_workers())) > 1:
+            pools.run_in_workers(job, pending, save, count)
+        else:
+            pools.run_here(job, pending, save)
+    except KeyboardInterrupt as interrupt:
+        interrupt.add_note(
+            f"{len(folder.shards):,} of {len(tasks):,} shards are finished, and are kept. "
+            "Run the same command again to go on."
+        )
+        raise
+
+
+@contextmanager
+def _progress_bar(wanted: bool) -> Iterator[Callable[[int, int], None]]:
+    """Give a function that shows how many shards are finished, of how many."""
+    if not wanted or not sys.stderr.isatty():
+        yield lambda finished, total: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Reading", total=None)
+        yield lambda finished, total: bar.update(
+            task, description="Augmenting", completed=finished, total=total
+        )

@@ -1,0 +1,68 @@
+"""The English lexicon that ships with the package. `augment.lexicon.build` makes its tables from WordNet."""
+
+import gzip
+import hashlib
+from functools import cache
+from pathlib import Path
+
+TABLES = Path(__file__).parent / "data"
+# Every known word form, with its synonyms in the same inflection; many have none.
+DEFAULT_TABLE = "default.tsv.gz"
+# By "lemma/part of speech", all of WordNet's synonyms; by "form>part of speech", an irregular form's lemmas.
+PAPER_TABLE = "paper.tsv.gz"
+# English words that are also among the commonest of another language, such as "die" and "war".
+SHARED_TABLE = "shared.tsv.gz"
+SEPARATOR = "|"
+
+# How WordNet finds the lemma of a regular form: an ending, and what may have stood in its place.
+_ENDINGS = {
+    "n": "s> ses>s ves>f xes>x zes>z ches>ch shes>sh men>man ies>y",
+    "v": "s> ies>y es>e es> ed>e ed> ing>e ing>",
+    "a": "er> est> er>e est>e",
+    "r": "",
+}
+_RULES = {part: [rule.split(">") for rule in rules.split()] for part, rules in _ENDINGS.items()}
+
+
+def default_synonyms(word: str) -> tuple[str, ...]:
+    """Look up synonyms that can stand in for a lower-case word as it is inflected."""
+    return _entries(DEFAULT_TABLE, word)
+
+
+def paper_synonyms(word: str) -> tuple[str, ...]:
+    """Look up every lemma of every WordNet sense of a lower-case word, as EDA does."""
+    synonyms: set[str] = set()
+    for part, rules in _RULES.items():
+        regular = [word.removesuffix(ending) + stem for ending, stem in rules if word.endswith(ending)]
+        for lemma in (word, *(_entries(PAPER_TABLE, f"{word}>{part}") or regular)):
+            synonyms.update(_entries(PAPER_TABLE, f"{lemma}/{part}"))
+    return tuple(sorted(synonyms - {word}))
+
+
+def is_english(word: str) -> bool:
+    """Tell whether a lower-case word is known, or else the part before its hyphen or apostrophe."""
+    known = _table(DEFAULT_TABLE)
+    return word in known or word.replace("’", "'").replace("'", "-").partition("-")[0] in known
+
+
+def shared_words() -> dict[str, str]:
+    return _table(SHARED_TABLE)
+
+
+@cache
+def fingerprint() -> str:
+    """Name this build of the lexicon, so that a corpus is never made from two."""
+    tables = b"".join((TABLES / name).read_bytes() for name in (DEFAULT_TABLE, PAPER_TABLE, SHARED_TABLE))
+    return hashlib.sha256(tables).hexdigest()[:16]
+
+
+def _entries(table: str, key: str) -> tuple[str, ...]:
+    entries = _table(table).get(key)
+    return tuple(entries.split(SEPARATOR)) if entries else ()
+
+
+@cache
+def _table(name: str) -> dict[str, str]:
+    # Values stay joined until they are asked for, which most never are.
+    cells = gzip.decompress((TABLES / name).read_bytes()).decode().replace("\n", "\t").split("\t")
+    return dict(zip(cells[0::2], cells[1::2], strict=False))

@@ -1,0 +1,99 @@
+"""Build the lexicon's tables from WordNet 3.0. `qa-aug lexicon --out augment/lexicon/data` renews ours."""
+
+import gzip
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from rich.text import Text
+
+from augment.errors import AugmentError
+from augment.lexicon import DEFAULT_TABLE, PAPER_TABLE, SEPARATOR, SHARED_TABLE
+from augment.lexicon.selection import Selector
+from augment.lexicon.wordnet import WordNet, read_wordnet
+from augment.terminal import plain
+from augment.text import english
+
+LICENCE = "WORDNET-LICENSE"
+
+# Languages in the Latin alphabet, whose short words can pass for English ones.
+_LOOKALIKE_LANGUAGES = "af ca cs da de es et fi fr hr hu id it nb nl pl pt ro sk sl sv tl tr"
+# A word of another language's stop list still counts as English, though not as evidence, from this many uses.
+_COMMON_USES = 20
+
+Table = Mapping[str, Sequence[str]]
+
+
+@dataclass(frozen=True)
+class LexiconResult:
+    out: Path
+    default_words: int
+    paper_lemmas: int
+    bytes: int
+
+    def __rich__(self) -> Text:
+        return plain(
+            f"Wrote {self.out} ({self.bytes / 1e6:.1f} MB): synonyms for {self.default_words:,} word forms "
+            f"in the default preset, and for {self.paper_lemmas:,} lemmas in the paper's."
+        )
+
+
+def build_lexicon(out: Path, wordnet: Path | None = None) -> LexiconResult:
+    """Write the tables and WordNet's licence notice to the folder `out`. The same WordNet gives the same tables.
+
+    `wordnet` is a folder or NLTK's wordnet.zip. By default, NLTK's data path and Debian's folder are tried.
+    """
+    source = read_wordnet(Path(wordnet) if wordnet else None)
+    default, shared = _default_tables(source)
+    paper = _paper_synonyms(source)
+    irregular = {f"{form}>{part}": lemmas for (form, part), lemmas in source.irregular_lemmas.items()}
+    files = {
+        DEFAULT_TABLE: _encode(default),
+        SHARED_TABLE: _encode(shared),
+        PAPER_TABLE: _encode({**paper, **irregular}),
+        LICENCE: source.licence.encode(),
+    }
+    try:
+        Path(out).mkdir(parents=True, exist_ok=True)
+        for name, data in files.items():
+            Path(out, name).write_bytes(data)
+    except OSError as error:
+        raise AugmentError(
+            f"Cannot write the lexicon to {out}: {error.strerror}. Choose another --out."
+        ) from error
+    with_synonyms = sum(map(bool, default.values()))
+    return LexiconResult(Path(out), with_synonyms, len(paper), sum(map(len, files.values())))
+
+
+def _default_tables(wordnet: WordNet) -> tuple[Table, Table]:
+    stop_words = _stop_words("en") | english.FUNCTION_WORDS
+    selector = Selector(wordnet, stop_words)
+    table = selector.table() | {word: [] for word in stop_words}
+    foreign = set().union(*map(_stop_words, _LOOKALIKE_LANGUAGES.split())) & table.keys()
+    shared = {word for word in foreign if word in stop_words or selector.uses(word) >= _COMMON_USES}
+    return {word: table[word] for word in table.keys() - (foreign - shared)}, {word: [] for word in shared}
+
+
+def _stop_words(language: str) -> set[str]:
+    from spacy.util import get_lang_class
+
+    return {word for word in get_lang_class(language).Defaults.stop_words if word.isalpha()}
+
+
+def _paper_synonyms(wordnet: WordNet) -> Table:
+    """Like EDA, write a lemma in lower case, with spaces for its underscores and hyphens."""
+    table = {}
+    for (lemma, part), senses in wordnet.senses.items():
+        names = {
+            name.lower().replace("_", " ").replace("-", " ") for sense in senses for name in sense.counts
+        }
+        cleaned = {" ".join("".join(c for c in name if c.isalnum() or c == " ").split()) for name in names}
+        # The paper's cleaning leaves no word with punctuation to look up.
+        if lemma.isalnum():
+            table[f"{lemma}/{part}"] = sorted(cleaned)
+    return table
+
+
+def _encode(table: Table) -> bytes:
+    lines = (f"{key}\t{SEPARATOR.join(table[key])}\n" for key in sorted(table))
+    return gzip.compress("".join(lines).encode(), mtime=0)

@@ -1,0 +1,114 @@
+"""Choose the default preset's synonyms: few, common, inoffensive, and inflected like the word they replace."""
+
+import re
+from collections.abc import Collection
+
+from augment.lexicon.inflection import Inflector
+from augment.lexicon.wordnet import Sense, WordNet
+from augment.text import english
+
+TOP_SENSES = 2
+
+_OFFENSIVE_USAGES = frozenset({"ethnic_slur", "obscenity", "disparagement"})
+_OFFENSIVE_DEFINITION = re.compile(
+    r"\b(offensive (term|name|word|slang)|derogatory (term|name|word|reference)|disparaging (term|name)|slur"
+    r"|obscene (term|word)|vulgar (slang|term)|term of (abuse|disparagement)|pejorative"
+    r"|sexual intercourse|subnormal intelligence|stupid (\w+ )?person|prostitute|sexually promiscuous)"
+)
+# WordNet leaves these unmarked, in some senses at least. They are matched as whole lemmas.
+_OFFENSIVE_WORDS = re.compile(
+    r".*(fuck|shit|nigg|negr[oi]|fagg?ot|whore|bitch|cunt|piss|bastard|slut|damn|asshole|retard|cripple).*"
+    r"|ass|arse|cock|dick|prick|pussy|tits?|titty|boob|crap(py|per)?|turd|fag|dyke|dike|queer|fairy|homo|gay"
+    r"|coon|spook|chink|gook|spic|wop|kike|jap|gyp(sy)?|gipsy|squaw|mulatto|colou?red|half-breed|oriental"
+    r"|spastic|midget|moron(ic)?|imbecile|cretin|idiot|mongol(ism|oid)|rape|screw|bugger|hussy|wench|tranny"
+)
+
+
+class Selector:
+    def __init__(self, wordnet: WordNet, stop_words: Collection[str]) -> None:
+        self._senses = wordnet.senses
+        self._inflector = Inflector(wordnet)
+        self._stop_words = stop_words
+        self._offensive = {
+            lemma for (lemma, _), senses in self._senses.items() if _is_offensive(lemma, senses)
+        }
+        self._commonest_part: dict[str, str] = {}
+        for lemma, part in sorted(self._senses, key=self._weight):
+            self._commonest_part[lemma] = part
+
+    def table(self) -> dict[str, list[str]]:
+        """List the forms that have synonyms, and with none, the other forms of words in common use."""
+        readings: dict[str, list[tuple[str, str]]] = {}
+        for lemma, part in self._senses:
+            if self._usable_senses(lemma, part):
+                for form in self._inflector.all_spellings(lemma, part):
+                    readings.setdefault(form, []).append((lemma, part))
+        table = {}
+        for form, entries in readings.items():
+            entry = max(entries, key=lambda entry: (self._weight(entry), entry[0] == form))  # noqa: B023
+            synonyms = [] if self._is_fixed(form) else self._synonyms_of_form(form, *entry)
+            if synonyms or self._uses(*entry):
+                table[form] = synonyms
+        return table
+
+    def uses(self, lemma: str) -> int:
+        return sum(self._uses(lemma, part) for part in "nvar")
+
+    def _uses(self, lemma: str, part: str) -> int:
+        return sum(sense.counts.get(lemma, 0) for sense in self._senses.get((lemma, part), []))
+
+    def _weight(self, entry: tuple[str, str]) -> tuple[int, int]:
+        return self._uses(*entry), len(self._senses[entry])
+
+    def _usable_senses(self, lemma: str, part: str) -> list[Sense]:
+        """The top senses in which the lemma is spelt in lower case, and so is no proper name."""
+        senses = [sense for sense in self._senses.get((lemma, part), []) if lemma in sense.counts]
+        return [sense for sense in senses if not sense.is_instance][:TOP_SENSES]
+
+    def _synonyms_of_form(self, form: str, lemma: str, part: str) -> list[str]:
+        inflections = [name for name, spelt in self._inflector.forms(lemma, part).items() if spelt == form]
+        if not inflections or lemma in self._offensive:
+            return []
+        inflected = (
+            self._inflector.forms(other, part).get(inflections[0]) for other in self._synonyms(lemma, part)
+        )
+        return sorted({other for other in inflected if other and other != form and not self._is_fixed(other)})
+
+    def _synonyms(self, lemma: str, part: str) -> set[str]:
+        senses = self._usable_senses(lemma, part)
+        # A second sense that is far rarer than the first is seldom the one meant.
+        senses = [sense for sense in senses if 4 * sense.counts[lemma] >= senses[0].counts[lemma]]
+        return {
+            other
+            for sense in senses
+            if not _is_offensive_sense(sense)
+            for other in sense.counts
+            if other != lemma and self._can_stand_for(other, sense, part)
+        }
+
+    def _can_stand_for(self, lemma: str, sense: Sense, part: str) -> bool:
+        """A reader must take the synonym in this sense: "frost" is a rare word for ice, and "frosting" worse."""
+        if not re.fullmatch("[a-z]{3,}(-[a-z]+)?", lemma) or lemma in self._offensive:
+            return False
+        is_usual = sense in self._usable_senses(lemma, part) and self._commonest_part[lemma] == part
+        return is_usual or sense.counts[lemma] > 1
+
+    def _is_fixed(self, form: str) -> bool:
+        return (
+            len(form) < 3
+            or form in self._stop_words
+            or english.is_negation(form)
+            or english.is_number_word(form)
+        )
+
+
+def _is_offensive(lemma: str, senses: list[Sense]) -> bool:
+    """A word with an innocent sense in common use, such as "boy", is barred only in its other senses."""
+    if _OFFENSIVE_WORDS.fullmatch(lemma):
+        return True
+    in_common_use = any(sense.counts.get(lemma, 0) > 1 for sense in senses if not _is_offensive_sense(sense))
+    return not in_common_use and any(map(_is_offensive_sense, senses))
+
+
+def _is_offensive_sense(sense: Sense) -> bool:
+    return bool(sense.usages & _OFFENSIVE_USAGES or _OFFENSIVE_DEFINITION.search(sense.definition))

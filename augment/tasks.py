@@ -1,0 +1,130 @@
+"""Cut the input into shard tasks, and make a shard from a task. Any process on any machine can do that."""
+
+import tempfile
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from augment.arrays import batch_bounds, offsets_of, to_numpy
+from augment.copies import Augmenter
+from augment.errors import AugmentError
+from augment.options import AugmentOptions
+from augment.reading.spool import Spool
+from augment.rows import highest_copy_number, passage_bounds
+from augment.schema import SCHEMA
+from augment.text.terms import UserTerms
+from augment.writing import Shard, encode_shard
+from augment.writing.manifest import PRODUCT
+from augment.writing.shards import decoded_sizes
+
+# Work is counted in characters written. A shard is a second or two of it: all that a kill can lose.
+# A block is augmented in one go, and so sets a worker's memory.
+SHARD_WORK = 160_000_000
+BLOCK_WORK = 24_000_000
+_ANALYSIS_IN_COPIES = 8
+_ROW_WORK = 100
+
+
+@dataclass(frozen=True)
+class Task:
+    """The input of one shard: an Arrow stream whose batches are blocks of whole passages."""
+
+    number: int
+    blocks: bytes
+
+
+@dataclass(frozen=True)
+class Job:
+    """What all of a run's tasks share. Its `key` alone tells it from another run's."""
+
+    key: str
+    options: AugmentOptions = field(compare=False)
+    terms: UserTerms = field(compare=False)
+    first_number: int = field(compare=False)
+    originals: bool = field(compare=False)
+    versions: dict[str, Any] = field(compare=False)
+
+
+def versions_of(augmenter: Augmenter) -> dict[str, Any]:
+    return {"version": version(PRODUCT), **augmenter.engine}
+
+
+def plan_tasks(tables: Iterable[pa.Table], n_aug: int) -> tuple[Spool[Task], int]:
+    """Return the tasks, and the number for each passage's first copy. Neither depends on the workers."""
+    tasks: Spool[Task] = Spool()
+    highest_number, work = 0, 0
+    blocks: list[pa.Table] = []
+
+    def close_task() -> None:
+        task = Task(len(tasks), _pack(blocks))
+        try:
+            tasks.append(task, len(task.blocks))
+        except OSError as error:
+            raise AugmentError(
+                f"A large input waits in {tempfile.gettempdir()}, which cannot be written ({error.strerror}). "
+                "Free some space there, or set TMPDIR to another folder."
+            ) from error
+        blocks.clear()
+
+    for table in tables:
+        highest_number = max(highest_number, highest_copy_number(table))
+        for block, block_work in _blocks(table, n_aug):
+            if blocks and work + block_work > SHARD_WORK:
+                close_task()
+                work = 0
+            blocks.append(block)
+            work += block_work
+    close_task()
+    return tasks, highest_number + 1
+
+
+def make_shard(job: Job, task: Task) -> Shard:
+    augmenter = _augmenter(job)
+    tally: Counter[str] = Counter()
+
+    def tables() -> Iterator[pa.Table]:
+        for block in pa.ipc.open_stream(task.blocks):
+            table, block_tally = augmenter.augment(pa.Table.from_batches([block]), originals=job.originals)
+            tally.update(block_tally)
+            yield table
+
+    shard = encode_shard(tables())
+    return Shard(shard.data, shard.counts, tally)
+
+
+@lru_cache(maxsize=1)
+def _augmenter(job: Job) -> Augmenter:
+    """Kept between tasks, with all that it has learnt about words."""
+    augmenter = Augmenter(job.options, job.terms, job.first_number)
+    if versions_of(augmenter) != job.versions:
+        raise AugmentError(
+            f"A worker has {versions_of(augmenter)}, and this machine {job.versions}. "
+            "Install the same versions everywhere, then run the same command again."
+        )
+    return augmenter
+
+
+def _blocks(table: pa.Table, n_aug: int) -> Iterator[tuple[pa.Table, int]]:
+    bounds = passage_bounds(table)
+    lengths = to_numpy(pc.binary_length(table["context"].combine_chunks()))[bounds[:-1]].astype(np.int64)
+    as_read = np.diff(offsets_of(decoded_sizes(table))[bounds])
+    work = as_read + lengths * (n_aug + _ANALYSIS_IN_COPIES) + np.diff(bounds) * n_aug * _ROW_WORK
+    for first, stop in batch_bounds(work, BLOCK_WORK):
+        yield table.slice(bounds[first], bounds[stop] - bounds[first]), int(work[first:stop].sum())
+
+
+def _pack(blocks: list[pa.Table]) -> bytes:
+    # A passage is repeated for each of its questions, which even the quickest compression undoes.
+    sink = pa.BufferOutputStream()
+    options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
+    with pa.ipc.new_stream(sink, SCHEMA, options=options) as writer:
+        for block in blocks:
+            writer.write_table(block.combine_chunks())
+    return sink.getvalue().to_pybytes()

@@ -1,0 +1,1 @@
+"""Analyse passages: where their words are, what language they are in, and which words may change."""

@@ -1,0 +1,131 @@
+"""Run shard tasks in this process, in local workers or on a Ray cluster.
+
+Workers send each shard back and never touch the output. So they need no shared disk and no credentials,
+and one that outlives a killed run can do no harm.
+"""
+
+import os
+import signal
+import socket
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from itertools import islice
+from typing import Any
+
+from augment.errors import AugmentError
+from augment.tasks import Job, Task, make_shard
+from augment.writing import Shard
+
+Save = Callable[[int, Shard], None]
+
+_RESUME = "The finished shards are kept: run the same command again to go on"
+# Tasks under way for each worker: one to work on and one to start at once after it.
+_TASKS_PER_WORKER = 2
+_CONNECT_SECONDS = 10
+
+
+def default_workers() -> int:
+    """Count the cores that this process may use, which in a container are fewer than the machine has."""
+    from loky import cpu_count
+
+    return cpu_count()
+
+
+def run_here(job: Job, tasks: Iterable[Task], save: Save) -> None:
+    for task in tasks:
+        save(task.number, make_shard(job, task))
+
+
+def run_in_workers(job: Job, tasks: Iterable[Task], save: Save, workers: int) -> None:
+    # Unlike multiprocessing's, loky's workers neither fork Arrow's threads nor run the user's script again.
+    from loky import ProcessPoolExecutor
+
+    pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(os.getpid(),))
+    try:
+        _run(lambda task: pool.submit(make_shard, job, task), iter(tasks), save, lambda: workers)
+    except BrokenExecutor as error:
+        raise AugmentError(
+            f"A worker process died, perhaps for lack of memory. {_RESUME}, with fewer --workers if so."
+        ) from error
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def run_on_ray(job: Job, tasks: Iterable[Task], save: Save, address: str) -> None:
+    ray = import_ray()
+    own_connection = not ray.is_initialized()
+    if own_connection:
+        _connect(ray, address)
+    try:
+        # Ray runs a task again, elsewhere, when its worker or its node dies.
+        remote, shared_job = ray.remote(num_cpus=1, max_retries=3)(make_shard), ray.put(job)
+        _run(
+            lambda task: remote.remote(shared_job, task).future(),
+            iter(tasks),
+            save,
+            lambda: max(1, int(ray.cluster_resources().get("CPU", 0))),
+        )
+    except ray.exceptions.RayError as error:
+        cause = getattr(error, "cause", None) or error
+        if isinstance(cause, AugmentError):
+            raise cause from None
+        summary = str(cause).strip().splitlines()[-1:]
+        raise AugmentError(
+            f"A task failed on the Ray cluster: {''.join(summary)} "
+            f"Check that every node is up and has qa-aug installed. {_RESUME}."
+        ) from error
+    finally:
+        if own_connection:
+            ray.shutdown()
+
+
+def import_ray() -> Any:
+    try:
+        import ray
+    except ImportError:
+        raise AugmentError('--ray needs Ray. Install it with: pip install "qa-aug[ray]"') from None
+    return ray
+
+
+def _run(
+    submit: Callable[[Task], Future[Shard]], tasks: Iterator[Task], save: Save, workers: Callable[[], int]
+) -> None:
+    """Keep the workers busy, with no more tasks in memory than that takes. A cluster may grow meanwhile."""
+    running: dict[Future[Shard], int] = {}
+    while True:
+        for task in islice(tasks, max(0, _TASKS_PER_WORKER * workers() - len(running))):
+            running[submit(task)] = task.number
+        if not running:
+            return
+        done, _ = wait(running, return_when=FIRST_COMPLETED)
+        # Save what succeeded before raising what did not.
+        for future in sorted(done, key=lambda future: future.exception() is not None):
+            save(running.pop(future), future.result())
+
+
+def _start_worker(parent: int) -> None:
+    # Ctrl-C reaches the whole process group, and is the parent's to handle.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+
+
+def _exit_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
+
+
+def _connect(ray: Any, address: str) -> None:
+    host, _, port = address.removeprefix("ray://").rpartition(":")
+    try:
+        # Ray itself goes on trying a closed port for many minutes.
+        if port.isdecimal():
+            socket.create_connection((host.strip("[]"), int(port)), _CONNECT_SECONDS).close()
+        ray.init(address=address, log_to_driver=False, logging_level="ERROR")
+    except (OSError, ValueError, OverflowError) as error:
+        raise AugmentError(
+            f"Cannot reach a Ray cluster at {address}: {error}. "
+            "Give --ray the address that `ray start --head` prints, or auto."
+        ) from error
