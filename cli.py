@@ -202,7 +202,7 @@ def trainer_data(data: Sequence[str], read: "augment.ReadOptions") -> "list[Part
     parts: list[Part] = [path for path in data if is_corpus(Path(path))]
     if others := [path for path in data if path not in parts]:
         table, findings = augment.read_table(others, read)
-        if findings.has_findings:
+        if findings.repairs or findings.renamed_ids or findings.rejections or findings.notes:
             show(findings, stderr=True)
         parts.append(table)
     return parts

@@ -37,7 +37,7 @@ def write_predictions(path: Path, answers: Mapping[str, Answer]) -> None:
                 draft.write_text(json.dumps(texts, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
             case ".csv":
                 with draft.open("w", encoding="utf-8", newline="") as file:
-                    rows = ([_as_text(id_), _as_text(answer.text)] for id_, answer in answers.items())
+                    rows = ([as_text_cell(id_), as_text_cell(answer.text)] for id_, answer in answers.items())
                     csv.writer(file).writerows([_CSV_HEADER, *rows])
             case ".parquet":
                 records = [{"id": id_, **asdict(answer)} for id_, answer in answers.items()]
@@ -84,7 +84,7 @@ def _csv_pairs(path: Path) -> Iterable[tuple[str, str]]:
             continue
         if len(row) < 2 or "".join(row[2:]).strip():
             raise ValueError(f"line {found[0] + 1 + rows.line_num} has {len(row)} cells, not 2")
-        yield _from_text(row[0].strip()), _from_text(row[1])
+        yield _from_text_cell(row[0].strip()), _from_text_cell(row[1])
 
 
 def _unique(pairs: Iterable[tuple[object, object]]) -> dict[str, str]:
@@ -97,9 +97,9 @@ def _unique(pairs: Iterable[tuple[object, object]]) -> dict[str, str]:
     return answers
 
 
-def _as_text(cell: str) -> str:
+def as_text_cell(cell: str) -> str:
     return f"'{cell}" if _FORMULA.match(cell) else cell
 
 
-def _from_text(cell: str) -> str:
+def _from_text_cell(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

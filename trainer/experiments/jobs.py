@@ -1,0 +1,144 @@
+"""Expand a recipe into jobs: one for each step, point of its grid and seed."""
+
+import hashlib
+import json
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from importlib.metadata import version
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from trainer.errors import TrainerError
+from trainer.experiments.recipe import Recipe, StepEntry
+from trainer.model_folder import identity
+from trainer.options import AdversarialOptions, FinetuneOptions, TrainOptions, checked
+from trainer.questions import Questions
+
+INPUTS = {
+    "augment": ("data",),
+    "baseline": ("model", "train", "val"),
+    "adversarial": ("model", "source", "target", "val"),
+    "finetune": ("model", "train", "val"),
+}
+_OPTIONS = {"baseline": TrainOptions, "adversarial": AdversarialOptions, "finetune": FinetuneOptions}
+_FILE_OPTIONS = ("synonyms", "protect")
+
+# The value taken for each key of a grid, by the grid's step and the key.
+Choices = dict[tuple[str, str], Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    questions: Questions
+    # None for a sample, which has no files of its own.
+    paths: list[str] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    step: str
+    do: str
+    seed: int
+    choices: Choices
+    # A string is a model that no step made.
+    inputs: dict[str, "Job | Dataset | str"]
+    options: dict[str, Any]
+    key: str
+
+    @property
+    def label(self) -> str:
+        """The same for all of a variant's seeds."""
+        return label(self.step, self.choices)
+
+    def folder(self, out: Path) -> Path:
+        return out / "steps" / f"{self.step}-{self.key}"
+
+
+def label(step: str, choices: Choices) -> str:
+    shown = (
+        f"{key}={'+'.join(map(str, v)) if isinstance(v, list) else v}" for (_, key), v in choices.items()
+    )
+    return f"{step}[{', '.join(shown)}]" if choices else step
+
+
+@dataclass
+class Planner:
+    recipe: Recipe
+    origin: Path
+    data_dir: Path
+    datasets: Mapping[str, Dataset]
+    augment_options: Collection[str]
+
+    def jobs(self) -> list[Job]:
+        """Every job after those that it needs, seed by seed."""
+        jobs = []
+        for seed in self.recipe.seeds:
+            made: dict[str, list[Job]] = {}
+            for name, step in self.recipe.steps.items():
+                made[name] = list(self._variants(name, step, seed, made))
+                jobs += made[name]
+        return jobs
+
+    def _variants(self, name: str, step: StepEntry, seed: int, made: dict[str, list[Job]]) -> Iterator[Job]:
+        where = f"{self.origin}, steps.{name}"
+        for point in product(*step.grid.values()):
+            chosen = dict(zip(step.grid, point, strict=True))
+            shared = {} if step.do == "augment" else {"model": self.recipe.model, **self.recipe.training}
+            values = shared | (step.model_extra or {}) | chosen
+            roles = INPUTS[step.do]
+            candidates = [self._candidates(role, values.pop(role, None), made, where) for role in roles]
+            described = self._checked_options(step.do, values, where)
+            for inputs in product(*candidates):
+                inherited = [pair for i in inputs if isinstance(i, Job) for pair in i.choices.items()]
+                choices = dict(inherited)
+                # A grid that two inputs come from has the same point in both.
+                if all(choices[key] == value for key, value in inherited):
+                    choices |= {(name, key): value for key, value in chosen.items()}
+                    key = self._key(step.do, seed, described, inputs)
+                    yield Job(
+                        name, step.do, seed, choices, dict(zip(roles, inputs, strict=True)), values, key
+                    )
+
+    def _candidates(
+        self, role: str, name: object, made: dict[str, list[Job]], where: str
+    ) -> list[Job] | list[Dataset] | list[str]:
+        if not isinstance(name, str):
+            raise TrainerError(f'{where}: add the key {role} = "NAME".')
+        if name in made and (made[name][0].do == "augment") != (role == "model"):
+            return made[name]
+        if role == "model" and name not in self.recipe.steps:
+            return [name]
+        if role != "model" and name in self.datasets:
+            if role == "data" and self.datasets[name].paths is None:
+                raise TrainerError(
+                    f"{where}: a sample cannot be augmented. Write it with `qa-aug split` first."
+                )
+            return [self.datasets[name]]
+        wanted = "training step" if role == "model" else "augment step, nor an entry of [data]"
+        raise TrainerError(f"{where}: {role} = {name!r} is not an earlier {wanted}. Correct the name.")
+
+    def _checked_options(self, do: str, values: dict[str, Any], where: str) -> dict[str, Any]:
+        """The options as they decide the result: with their defaults, and with files by their content."""
+        if "seed" in values:
+            raise TrainerError(f"{where}: seeds are set by the recipe's `seeds`. Remove `seed`.")
+        if do != "augment":
+            return checked(_OPTIONS[do], values, where).model_dump(exclude={"checkpoint_seconds"})
+        if unknown := values.keys() - self.augment_options:
+            known = ", ".join(self.augment_options)
+            raise TrainerError(f"{where}: unknown key {min(unknown)!r} (the keys are data, {known}).")
+        files = {key: self.data_dir / values[key] for key in _FILE_OPTIONS if key in values}
+        values.update(files)
+        return values | {key: hashlib.sha256(path.read_bytes()).hexdigest() for key, path in files.items()}
+
+    def _key(self, do: str, seed: int, options: dict[str, Any], inputs: tuple[Any, ...]) -> str:
+        # Held-out questions are dropped from the training data, so they are an input too.
+        held_out = () if do == "augment" else (self.datasets[self.recipe.evaluate.data],)
+        description = [version("qa-aug"), do, seed, options, [_identity(i) for i in (*inputs, *held_out)]]
+        return hashlib.sha256(json.dumps(description, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def _identity(source: Job | Dataset | str) -> str:
+    if isinstance(source, Job):
+        return source.key
+    return source.questions.fingerprint if isinstance(source, Dataset) else identity(source)

@@ -1,0 +1,88 @@
+"""Measure a job's model, keeping the measurements so that a repeated run need not take them again."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from trainer.alignment import Domains
+from trainer.answering import Answerer
+from trainer.decoding import Answer, decode
+from trainer.display import progress_bar
+from trainer.evaluation import count_chose_checkpoint, evaluate
+from trainer.experiments.jobs import Job
+from trainer.hardware import best_device
+from trainer.loading import Data, load
+from trainer.models import load_pretrained
+from trainer.options import ReaderOptions
+from trainer.prediction_files import write_predictions
+from trainer.questions import Questions
+from trainer.reader import Reader
+from trainer.scores import Scores
+
+_PLOTTED_QUESTIONS = 40
+
+
+class Features(NamedTuple):
+    """Each sampled question's domain, and its first token's features before and after training."""
+
+    domains: np.ndarray
+    before: np.ndarray
+    after: np.ndarray
+
+
+def score_model(
+    job: Job, out: Path, test: Questions, decoders: Sequence[int], progress: bool
+) -> dict[int, Scores]:
+    """The scores for each shortest answer in `decoders`, all from one reading."""
+    paths = {shortest: _measurements(job, out) / f"min_{shortest}_tokens.json" for shortest in decoders}
+    if not all(path.exists() for path in paths.values()):
+        reader = Reader(job.folder(out), precision=job.options.get("precision", "auto"))
+        answers: dict[int, dict[str, Answer]] = {shortest: {} for shortest in decoders}
+        read = zip(test, reader.answerer.logits((q.question, q.context) for q in test), strict=True)
+        with progress_bar(progress) as bar:
+            for question, (context, windows) in bar.track(read, total=len(test), description="Answering"):
+                for shortest in decoders:
+                    candidate = decode(context, windows, shortest, reader.answerer.max_answer_tokens)
+                    answers[shortest][question.id] = candidate.decide(reader.no_answer_threshold)
+        for shortest, path in paths.items():
+            write_predictions(path, answers[shortest])
+    seen, lang = count_chose_checkpoint(job.folder(out), test), job.options.get("lang")
+    return {
+        shortest: replace(evaluate(test, predictions=path, lang=lang), chose_checkpoint=seen)
+        for shortest, path in paths.items()
+    }
+
+
+def domain_features(job: Job, out: Path, model: str | Path, source: Data, target: Data) -> Features:
+    path = _measurements(job, out) / "features.npz"
+    if not path.exists():
+        sides = [_sample_by_domain(load(side)) for side in (source, target)]
+        domains = Domains.of(sides[0], sides[1], "multi")
+        before, after = (_first_tokens(name, sides[0] + sides[1]) for name in (model, job.folder(out)))
+        draft = path.with_suffix(".draft.npz")
+        np.savez(draft, domains=np.array(domains.names)[domains.classes], before=before, after=after)
+        draft.replace(path)
+    with np.load(path) as arrays:
+        return Features(**arrays)
+
+
+def _measurements(job: Job, out: Path) -> Path:
+    return out / "predictions" / job.folder(out).name
+
+
+def _sample_by_domain(questions: Questions) -> Questions:
+    domains = questions.index["domain"]
+    return load([questions[domains == name].sample(_PLOTTED_QUESTIONS) for name in questions.domains])
+
+
+@torch.no_grad()
+def _first_tokens(model: str | os.PathLike[str], questions: Questions) -> np.ndarray:
+    answerer = Answerer.build(load_pretrained(model), ReaderOptions(), best_device())
+    answerer.network.freeze()
+    windows = (answerer.cutter.cut(q.question, q.context)[0] for q in questions)
+    return torch.cat([answerer.network([window]).first_token for window in windows]).cpu().numpy()

@@ -1,0 +1,159 @@
+"""Carry out a recipe's jobs, reusing those that are finished."""
+
+import inspect
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from rich.table import Table
+
+from trainer import corpus, stages
+from trainer.display import say, table
+from trainer.errors import TrainerError
+from trainer.experiments.jobs import Dataset, Job, Planner
+from trainer.experiments.measuring import domain_features, score_model
+from trainer.experiments.plots import plot_features, plot_grid, plot_learning_curves
+from trainer.experiments.recipe import DataEntry, Recipe, read_recipe
+from trainer.experiments.summary import Outcome, Summary
+from trainer.loading import Data, load, load_labelled
+from trainer.model_folder import TRAINING_FILE
+from trainer.questions import Questions
+from trainer.results import TrainResult
+
+Read = Callable[[Sequence[str]], Data]
+Augment = Callable[..., object]
+
+_SET_BY_THE_RUNNER = ("data", "out", "seed", "overwrite", "progress", "read")
+
+
+@dataclass(frozen=True)
+class DryRun:
+    jobs: list[Job]
+    out: Path
+
+    def __rich__(self) -> Table:
+        rows = [
+            (
+                job.label,
+                job.do,
+                str(job.seed),
+                f"{_rows(job):,}",
+                "done" if _is_done(job, self.out) else "to do",
+            )
+            for job in self.jobs
+        ]
+        return table(("step", "does", "seed", "rows, at most", "state"), rows)
+
+
+def run(
+    recipe: str | os.PathLike[str],
+    *,
+    out: str | os.PathLike[str],
+    augment: Augment,
+    read: Read = list,
+    data_dir: str | os.PathLike[str] | None = None,
+    model: str | None = None,
+    dry_run: bool = False,
+    progress: bool = False,
+) -> Summary | DryRun:
+    """Run a recipe, and write its tables and plots to `out`.
+
+    `augment` is `augment.generate`. `read` turns paths into data; without it they must be Parquet.
+    """
+    path, out = Path(recipe), Path(out)
+    settings = read_recipe(path)
+    if model:
+        settings = settings.model_copy(update={"model": model})
+    root = Path(data_dir) if data_dir else path.parent / Path(settings.data_dir).expanduser()
+    datasets = {name: _open(entry, root, read) for name, entry in settings.data.items()}
+    if settings.evaluate.data not in datasets:
+        raise TrainerError(f"{path}, evaluate: data = {settings.evaluate.data!r} is not an entry of [data].")
+    test = load_labelled(datasets[settings.evaluate.data].questions, "scoring")
+    augment_options = [
+        name for name in inspect.signature(augment).parameters if name not in _SET_BY_THE_RUNNER
+    ]
+    jobs = Planner(settings, path, root, datasets, augment_options).jobs()
+    _check_comparisons(settings, jobs, path)
+    if dry_run:
+        return DryRun(jobs, out)
+
+    outcomes = []
+    for number, job in enumerate(jobs, 1):
+        done = _is_done(job, out)
+        if progress:
+            say(f"[{number}/{len(jobs)}] {job.label}, seed {job.seed}{': reused' if done else ''}")
+        if not done:
+            _carry_out(job, out, test, augment, progress)
+        if job.do != "augment":
+            scores = score_model(job, out, test, settings.evaluate.min_answer_tokens, progress)
+            outcomes.append(Outcome(job, TrainResult.read(job.folder(out)), scores))
+    summary = Summary(settings, outcomes, out)
+    summary.write()
+    _plot(summary, out)
+    return summary
+
+
+def _open(entry: DataEntry, root: Path, read: Read) -> Dataset:
+    given = [entry.paths] if isinstance(entry.paths, str) else entry.paths
+    paths = []
+    for name, equals, path in (text.rpartition("=") for text in given):
+        paths.append(name + equals + (path if "://" in path else str(root / path)))
+    questions = load(read(paths))
+    return Dataset(questions.sample(entry.sample), None) if entry.sample else Dataset(questions, paths)
+
+
+def _check_comparisons(recipe: Recipe, jobs: list[Job], path: Path) -> None:
+    labels = list(dict.fromkeys(job.label for job in jobs if job.do != "augment"))
+    for name in (recipe.evaluate.reference, *(side for pair in recipe.evaluate.pairs for side in pair)):
+        if name not in labels:
+            raise TrainerError(
+                f"{path}, evaluate: no model is called {name!r}. They are {'; '.join(labels)}."
+            )
+
+
+def _is_done(job: Job, out: Path) -> bool:
+    folder = job.folder(out)
+    if job.do == "augment":
+        return corpus.is_corpus(folder) and not (folder / corpus.UNFINISHED_DIR).exists()
+    return (folder / TRAINING_FILE).exists()
+
+
+def _carry_out(job: Job, out: Path, test: Questions, augment: Augment, progress: bool) -> None:
+    common = {"seed": job.seed, "progress": progress, **job.options}
+    if job.do == "augment":
+        data = job.inputs["data"]
+        augment(data.paths if isinstance(data, Dataset) else _resolve(data, out), job.folder(out), **common)
+    else:
+        inputs = {role: _resolve(source, out) for role, source in job.inputs.items()}
+        getattr(stages, job.do)(**inputs, out=job.folder(out), held_out=test, **common)
+
+
+def _resolve(source: Job | Dataset | str, out: Path) -> Any:
+    if isinstance(source, Job):
+        return source.folder(out)
+    return source.questions if isinstance(source, Dataset) else source
+
+
+def _rows(source: Job | Dataset | str) -> int:
+    """The rows that a job writes or trains on."""
+    if not isinstance(source, Job):
+        return len(source.questions) if isinstance(source, Dataset) else 0
+    read = sum(_rows(data) for role, data in source.inputs.items() if role not in ("model", "val"))
+    if source.do != "augment":
+        return read
+    return read * (source.options.get("n_aug", 4) + source.options.get("originals", True))
+
+
+def _plot(summary: Summary, out: Path) -> None:
+    plot_learning_curves(summary, out / "learning_curves.png")
+    for key in ("alpha", "n_aug"):
+        plot_grid(summary, key, out / f"f1_by_{key}.png")
+    panels = {}
+    for label, (first_seed, *_) in summary.by_label.items():
+        if (job := first_seed.job).do == "adversarial":
+            inputs = {role: _resolve(job.inputs[role], out) for role in ("model", "source", "target")}
+            panels[label] = domain_features(job, out, **inputs)
+    if panels:
+        plot_features(panels, out / "domain_features.png")
