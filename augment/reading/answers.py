@@ -21,6 +21,8 @@ def read_answers(
     value: Any, start: Any, end: Any, context: str, leftovers: list[dict[str, Any]]
 ) -> list[Answer]:
     """The answers in a row's answer, start and end cells. Their other fields are added to `leftovers`."""
+    if (answers := _in_squad_shape(value)) is not None:
+        return answers
     if isinstance(start, str):
         start = parse_literal(start)
     if isinstance(end, str):
@@ -33,6 +35,24 @@ def read_answers(
     if isinstance(value, list) and value and all(isinstance(each, dict) for each in value):
         return [answer for each in value for answer in _from_object(each, leftovers)]
     return _from_parts(value, start, end)
+
+
+def _in_squad_shape(value: Any) -> list[Answer] | None:
+    """A shortcut for well-formed SQuAD and Hugging Face answers, which is what nearly all data has."""
+    try:
+        if type(value) is dict and len(value) == 2 and type(value["text"]) is list:
+            parts = zip(value["text"], value["answer_start"], strict=True)
+            answers = [Answer(text, start) for text, start in parts]
+        elif type(value) is list and value and max(map(len, value)) == 2:
+            answers = [Answer(answer["text"], answer["answer_start"]) for answer in value]
+        else:
+            return None
+    except (KeyError, TypeError, ValueError):
+        return None
+    for text, start, _ in answers:
+        if not (type(text) is str and text.strip() and type(start) is int and start >= 0):
+            return None
+    return answers
 
 
 def _unpack_cell(cell: str, start: Any, context: str) -> Any:
@@ -50,9 +70,6 @@ def _is_number(start: Any) -> bool:
 
 
 def _from_object(answer: dict[str, Any], leftovers: list[dict[str, Any]]) -> list[Answer]:
-    if len(answer) == 2 and "text" in answer and "answer_start" in answer:
-        return _from_parts(answer["text"], answer["answer_start"], None)
-
     parts: dict[str, Any] = {}
     others = {}
     for key, value in answer.items():

@@ -8,6 +8,7 @@ from augment.reading.layouts.rows import to_json
 from augment.reading.records import BadRecordError, Problem, Record
 from augment.reading.repairs import Repairer, Span
 from augment.reading.spool import Spool
+from augment.terminal import quoted
 
 
 class Checked(NamedTuple):
@@ -24,7 +25,8 @@ class FileChecker:
         self._results: Spool[Record | Problem] = Spool()
         self._has_answers = False
         self._has_wrong_offsets = False
-        self._last_context = ""
+        self._last_context = self._sound_context = ""
+        self._repeated_characters = 0
 
     def add(self, result: Record | Problem) -> None:
         if isinstance(result, Problem):
@@ -36,8 +38,11 @@ class FileChecker:
         characters = len(result.question) + len(result.meta)
         if context == self._last_context:
             result.context = context = self._last_context  # one copy for all of a passage's questions
+            self._repeated_characters += len(context)
+            if self._repeated_characters > limits.MAX_PASSAGE_TIMES_QUESTIONS:
+                raise limits.too_many_questions(f"the passage at {result.place}")
         else:
-            self._last_context = context
+            self._last_context, self._repeated_characters = context, 0
             characters += len(context)
         for text, start, _ in result.answers or ():
             self._has_answers = True
@@ -58,7 +63,12 @@ class FileChecker:
                 yield Problem(result.place, result.id, str(error), _as_json(result))
 
     def _check(self, record: Record, repairer: Repairer) -> Checked:
-        _check_unicode(record)
+        if record.context is not self._sound_context:
+            _check_unicode(record.context)
+            self._sound_context = record.context
+        _check_unicode(
+            "".join((record.question, record.id, record.title, *record.aliases, *(record.lineage or ())))
+        )
         answers = record.answers
         if answers and record.unanswerable:
             if any(answer.text or answer.start for answer in answers):
@@ -84,17 +94,13 @@ class FileChecker:
         return self._has_answers
 
 
-def _check_unicode(record: Record) -> None:
+def _check_unicode(text: str) -> None:
     """JSON can spell half of an emoji, which a tool that cuts text by UTF-16 units leaves behind."""
     try:
-        for text in (record.context, record.question, record.id, record.title, *record.aliases):
-            if not text.isascii():
-                text.encode()
-        "".join(record.lineage or ()).encode()
+        text.encode()
     except UnicodeEncodeError as error:
-        raise BadRecordError(
-            f"its text holds half of a UTF-16 pair at character {error.start}, which is not valid Unicode"
-        ) from None
+        around = quoted(text[max(0, error.start - 20) : error.end])
+        raise BadRecordError(f"its text holds half of a UTF-16 pair, at the end of {around}") from None
 
 
 def _as_json(record: Record) -> str:

@@ -7,7 +7,7 @@ from augment.reading.checking import Checked
 from augment.reading.inputs import Input
 from augment.reading.layouts.rows import to_json
 from augment.reading.report import InputFile, ReadReport, RenamedId, Repair
-from augment.reading.store import DiskStore, MemoryStore, Row
+from augment.reading.store import DiskStore, MemoryStore
 from augment.schema import ORIGINAL, passage_id
 
 
@@ -30,39 +30,31 @@ class Collector:
             renamed = _suffixed(source_id, domain, passage)
             source_id = renamed if self.store.has_id(renamed) else source_id
 
-        texts, starts = [span.text for span in spans], [span.start for span in spans]
-        aliases = record.aliases and [alias for alias in dict.fromkeys(record.aliases) if alias not in texts]
-
-        def row(row_id: str, meta: str) -> Row:
-            made_from = row_id if op == ORIGINAL else source_id
-            return (
-                row_id,
-                record.title,
-                record.question,
-                texts,
-                starts,
-                labelled,
-                aliases,
-                made_from,
-                passage,
-                op,
-                meta,
-            )
-
-        question_id = given_id = record.id
-        if not given_id:
-            question_id = _digest(record.context, record.question)[:16]
-            self._report.made_ids += 1
-        if not self.store.add(domain, record.context, row(question_id, record.meta)):
+        given_id = record.id
+        question_id = given_id or _digest(record.context, record.question)[:16]
+        self._report.made_ids += not given_id
+        meta = record.meta
+        if self.store.has_id(question_id):
             question_id = self._unused_id(question_id, domain, passage)
-            meta = record.meta
             if given_id:
                 meta = to_json(record.place, {"original_id": given_id} | json.loads(meta))
                 self._report.renamed_ids.append(RenamedId(file.path, given_id, question_id))
-            self.store.add(domain, record.context, row(question_id, meta))
-        self._count(checked, question_id, file)
+        if op == ORIGINAL:
+            source_id = question_id
+
+        texts, starts, repairs = zip(*spans, strict=True) if spans else ((), (), ())
+        aliases = record.aliases and [alias for alias in dict.fromkeys(record.aliases) if alias not in texts]
+        row = (question_id, record.title, record.question, texts, starts, labelled, aliases)
+        self.store.add(domain, record.context, (*row, source_id, passage, op, meta))
         if self.store.is_full and isinstance(self.store, MemoryStore):
             self.store = DiskStore(self.store)
+
+        file.questions += 1
+        if not spans:
+            file.unanswerable += labelled
+            file.unlabelled += not labelled
+        elif any(repairs):
+            self._note_repairs(checked, question_id, file)
 
     def _passage_id(self, context: str) -> str:
         if context is not self._last_context:
@@ -76,21 +68,13 @@ class Collector:
             candidate += f"-{self._report.questions + 1}"
         return candidate
 
-    def _count(self, checked: Checked, question_id: str, file: InputFile) -> None:
-        record, spans, labelled = checked
-        file.questions += 1
-        if not spans:
-            file.unanswerable += labelled
-            file.unlabelled += not labelled
-            return
-        repaired = False
-        for given, (text, start, kind) in zip(record.answers or (), spans, strict=True):
+    def _note_repairs(self, checked: Checked, question_id: str, file: InputFile) -> None:
+        file.repaired += 1
+        for given, (text, start, kind) in zip(checked.record.answers or (), checked.spans, strict=True):
             if kind:
-                repaired = True
                 repair = Repair(file.path, question_id, kind, given.text, given.start, text, start)
                 self._report.repairs.append(repair, 2 * len(text))
                 self._report.repair_counts[kind] += 1
-        file.repaired += repaired
 
 
 def _suffixed(question_id: str, domain: str, passage: str) -> str:

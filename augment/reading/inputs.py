@@ -127,7 +127,7 @@ def _name_domains(locations: set[Location]) -> dict[Location, str]:
         stem = PART_NUMBER.sub("", DATA_EXTENSIONS.sub("", name)) or name
         namesakes[stem][location] = (*folders, stem)
 
-    domains = {}
+    domains: dict[Location, str] = {}
     for paths in namesakes.values():
         depth = 1
         while len({path[-depth:] for path in paths.values()}) < len(set(paths.values())):

@@ -37,3 +37,10 @@ def nested_too_deeply(place: str) -> UnreadableFileError:
     return UnreadableFileError(
         f"{place} is nested deeper than the limit of {MAX_NESTING} levels. Flatten or remove that field."
     )
+
+
+def too_many_questions(passage: str) -> UnreadableFileError:
+    return UnreadableFileError(
+        f"{passage} has too many questions for its length: the limit for characters times questions is "
+        f"{MAX_PASSAGE_TIMES_QUESTIONS:,}. Cut it into shorter passages."
+    )

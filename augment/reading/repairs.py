@@ -45,7 +45,7 @@ class Repairer:
                         (agrees if fits_as_given else mends)[counting] += 1
         self._rank = {counting: (mends[counting], agrees[counting]) for counting in COUNTINGS}
         # These explain the file better than its face value does, so an offset that fits may do so by chance.
-        self.prevailing = [counting for counting in COUNTINGS if sum(self._rank[counting]) > fitting]
+        self._prevailing = [counting for counting in COUNTINGS if sum(self._rank[counting]) > fitting]
 
     def locate(self, record: Record, answer: Answer) -> Span:
         context, (text, start, end) = record.context, answer
@@ -53,7 +53,7 @@ class Repairer:
             return _from_offsets(context, start, end)
         if start is not None:
             if fits(context, answer):
-                moved = self._by_counting(context, answer, self.prevailing)
+                moved = self._prevailing and self._by_counting(context, answer, self._prevailing)
                 return moved if moved and (moved.start, moved.text) != (start, text) else Span(text, start)
             span = (
                 self._by_counting(context, answer, COUNTINGS)

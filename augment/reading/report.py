@@ -84,6 +84,11 @@ class ReadReport:
     def rejected_count(self) -> int:
         return len(self.rejections)
 
+    @property
+    def has_findings(self) -> bool:
+        """Whether anything was repaired, renamed, left out or passed over."""
+        return bool(self.repairs or self.renamed_ids or self.rejections or self.notes)
+
     def to_manifest(self) -> dict[str, Any]:
         return {
             "inputs": [asdict(file) for file in self.inputs],
@@ -113,6 +118,9 @@ class ReadReport:
         return [*lines, f"  and {self.rejected_count - most:,} more"] if self.rejected_count > most else lines
 
     def __rich__(self) -> RenderableType:
+        return self.summary(SHOWN_PROBLEMS)
+
+    def summary(self, problems: int) -> RenderableType:
         lines = [f"Read {counted(self.questions, 'question')} on {counted(self.passages, 'passage')}."]
         for kind, count in self.repair_counts.most_common():
             example = next(repair for repair in self.repairs if repair.kind == kind)
@@ -127,7 +135,10 @@ class ReadReport:
         if unlabelled := sum(file.unlabelled for file in self.inputs):
             lines.append(f"Unlabelled: {counted(unlabelled, 'question')}, kept but not trained on or scored.")
         if self.rejections:
-            lines += [f"Cannot use {counted(self.rejected_count, 'record')}:", *self.first_rejections()]
+            lines += [
+                f"Cannot use {counted(self.rejected_count, 'record')}:",
+                *self.first_rejections(problems),
+            ]
         return Group(self._inputs_table(), *map(plain, lines + self.notes))
 
     def _inputs_table(self) -> Table:

@@ -27,7 +27,7 @@ from augment.reading.records import BrokenFileError, NotADatasetError, Problem, 
 from augment.reading.report import InputFile, InvalidDataError, ReadReport, Rejection
 from augment.reading.store import DiskStore, MemoryStore
 from augment.reading.tables import to_tables
-from augment.schema import SCHEMA
+from augment.schema import MANIFEST, SCHEMA
 from augment.terminal import printable, quoted
 
 
@@ -56,7 +56,7 @@ def open_source(data: Data, options: ReadOptions = DEFAULT_OPTIONS) -> Iterator[
     columns = Columns(options.columns)
     try:
         try:
-            with _without_cycle_collection():
+            with _rare_cycle_collection():
                 for each in find_inputs(data, report.notes):
                     _read_input(each, columns, options, collector, report)
             _measure(collector.store, report)
@@ -86,15 +86,14 @@ def read_table(data: Data, options: ReadOptions = DEFAULT_OPTIONS) -> tuple[pa.T
 
 
 @contextmanager
-def _without_cycle_collection() -> Iterator[None]:
-    """Reading makes millions of objects and no cycles; looking for some would take a third of its time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
+def _rare_cycle_collection() -> Iterator[None]:
+    """Reading makes many objects and few cycles, so Python's frequent search for them is wasted."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(500_000)
     try:
         yield
     finally:
-        if was_enabled:
-            gc.enable()
+        gc.set_threshold(*thresholds)
 
 
 def _read_input(
@@ -119,7 +118,8 @@ def _read_input(
         file_format = "corpus" if source.sha256 else f"{layout.name} ({container.name})"
         file = InputFile(str(location), source.domain, file_format, sha256, size)
         report.inputs.append(file)
-        report.local_paths += filter(None, [location.local_path])
+        manifest = source.named_after / MANIFEST if source.sha256 else location
+        report.local_paths += filter(None, dict.fromkeys([location.local_path, manifest.local_path]))
         for checked in checker:
             if isinstance(checked, Problem):
                 file.rejected += 1
@@ -155,11 +155,7 @@ def _measure(store: MemoryStore | DiskStore, report: ReadReport) -> None:
         report.passages += 1
         report.characters += length
         if length * questions > limits.MAX_PASSAGE_TIMES_QUESTIONS:
-            raise AugmentError(
-                f"The passage of id {quoted(first_id)} has {length:,} characters and {questions:,} questions. "
-                f"The limit for their product is {limits.MAX_PASSAGE_TIMES_QUESTIONS:,}. "
-                "Cut it into shorter passages."
-            )
+            raise AugmentError(str(limits.too_many_questions(f"The passage of id {quoted(first_id)}")))
 
 
 def _check_outcome(report: ReadReport, options: ReadOptions) -> None:

@@ -14,7 +14,7 @@ ROW_OVERHEAD = 800
 
 # id, title, question, answer texts, answer starts, labelled, aliases, source_id, passage_id, op, meta.
 # A plain tuple, since there can be millions.
-Row: TypeAlias = tuple[str, str, str, list[str], list[int], bool, list[str], str, str, str, str]
+Row: TypeAlias = tuple[str, str, str, tuple[str, ...], tuple[int, ...], bool, list[str], str, str, str, str]
 
 
 class Passage(NamedTuple):
@@ -36,15 +36,11 @@ class MemoryStore:
     def has_id(self, question_id: str) -> bool:
         return question_id in self._ids
 
-    def add(self, domain: str, context: str, row: Row) -> bool:
-        """Keep the row, unless its id is taken."""
-        if row[0] in self._ids:
-            return False
+    def add(self, domain: str, context: str, row: Row) -> None:
         self._ids.add(row[0])
         rows = self._rows.setdefault((domain, context), [])
         self._size += ROW_OVERHEAD + len(row[2]) + len(row[10]) + (0 if rows else len(context))
         rows.append(row)
-        return True
 
     def sizes(self) -> Iterator[tuple[str, int, int]]:
         """For each passage: the id of its first question, its length, and its number of questions."""
@@ -85,13 +81,11 @@ class DiskStore:
         query = self._database.execute("SELECT 1 FROM questions WHERE id = ?", (question_id,))
         return query.fetchone() is not None
 
-    def add(self, domain: str, context: str, row: Row) -> bool:
+    def add(self, domain: str, context: str, row: Row) -> None:
         if (domain, context) != self._last_passage:
             self._last_passage, self._last_number = (domain, context), self._number(domain, context)
         values = (self._last_number, row[0], marshal.dumps(row))
-        return (
-            self._database.execute("INSERT OR IGNORE INTO questions VALUES (?, ?, ?)", values).rowcount == 1
-        )
+        self._database.execute("INSERT INTO questions VALUES (?, ?, ?)", values)
 
     def _number(self, domain: str, context: str) -> int:
         execute, key = self._database.execute, f"{passage_id(context)} {len(context)} {domain}"

@@ -7,6 +7,7 @@ from itertools import accumulate, chain
 import numpy as np
 import pyarrow as pa
 
+from augment.arrays import integers
 from augment.reading.store import Passage
 from augment.schema import ANSWERS, SCHEMA
 
@@ -41,7 +42,10 @@ def _table(passages: list[Passage]) -> pa.Table:
     for domain, context, rows in passages:
         contexts += [context.encode()] * len(rows)
         domains += [domain] * len(rows)
-    answers = [_string_lists(texts), _lists(starts, _integers(chain.from_iterable(starts)))]
+    answers = [
+        _string_lists(texts),
+        _lists(starts, integers(np.fromiter(chain.from_iterable(starts), np.int32))),
+    ]
     flags = pa.py_buffer(np.packbits(labelled, bitorder="little"))
     columns = [
         _strings(ids),
@@ -58,11 +62,6 @@ def _table(passages: list[Passage]) -> pa.Table:
 
 def _offsets(items: Iterable[Sequence[object]]) -> pa.Buffer:
     return pa.py_buffer(array("i", accumulate(map(len, items), initial=0)))
-
-
-def _integers(values: Iterable[int]) -> pa.Array:
-    integers = array("i", values)
-    return pa.Array.from_buffers(pa.int32(), len(integers), [None, pa.py_buffer(integers)])
 
 
 def _encoded_strings(values: Sequence[bytes]) -> pa.Array:

@@ -9,8 +9,8 @@ from augment.reading import limits
 from augment.reading.records import BrokenFileError, Item, UnreadableFileError
 from augment.terminal import printable
 
-# Few enough that a batch of million-character passages is still small.
 _BATCH_ROWS = 128
+_BATCH_BYTES = 16 * limits.MEBIBYTE
 # A character takes up to four bytes.
 _MAX_RECORD_BYTES = 4 * limits.MAX_RECORD_CHARACTERS
 
@@ -29,11 +29,15 @@ def _parquet_batches(file: BinaryIO, size: int) -> Iterator[pa.RecordBatch]:
     # With these settings a row group is read page by page, however large it is.
     parquet = pq.ParquetFile(file, buffer_size=limits.MEBIBYTE, pre_buffer=False)
     groups = [parquet.metadata.row_group(index) for index in range(parquet.num_row_groups)]
-    limits.check_expansion(size, sum(group.total_byte_size for group in groups))
+    # Repeated values take no room even before compression, so each row counts for something too.
+    limits.check_expansion(size, sum(group.total_byte_size + 16 * group.num_rows for group in groups))
     for index, group in enumerate(groups):
         if group.total_byte_size > _MAX_RECORD_BYTES * max(group.num_rows, 1):
             raise limits.record_too_large(f"a row in row group {index + 1}")
-        yield from parquet.iter_batches(_BATCH_ROWS, row_groups=[index], use_threads=False)
+        first_row = next(parquet.iter_batches(1, row_groups=[index], use_threads=False), None)
+        if first_row is not None:
+            rows = min(_BATCH_ROWS, 1 + _BATCH_BYTES // (1 + first_row.nbytes))
+            yield from parquet.iter_batches(rows, row_groups=[index], use_threads=False)
 
 
 def _ipc_batches(file: BinaryIO, size: int, has_footer: bool) -> Iterator[pa.RecordBatch]:

@@ -35,7 +35,7 @@ class ContainerReader:
     def read(self, file: BinaryIO, size: int) -> Iterator[Item]:
         try:
             if _peek(file).startswith(b"\x1f\x8b"):
-                file = io.BufferedReader(_LimitedGzip(file, size), _HEAD_SIZE)  # type: ignore[assignment]
+                file = io.BufferedReader(_LimitedGzip(file, size), _HEAD_SIZE)
             yield from self._read_unpacked(file, size)
         except (EOFError, zlib.error, gzip.BadGzipFile):
             raise BrokenFileError("the gzip file is cut off or damaged. Download or copy it again.") from None

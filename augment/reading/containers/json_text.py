@@ -13,8 +13,6 @@ from augment.reading.spool import Spool
 
 # Stricter than a bracket alone, since a table's title may be "[draft] questions".
 _JSON_START = re.compile(r'\s*(\{\s*(["\'}]|$)|\[\s*([\[\]{"]|\d+\s*,|$)|$)')
-# A line that is one whole object, followed by the start of another.
-_JSON_LINES_START = re.compile(r"\s*\{[^\r\n]*\}[ \t]*[\r\n]\s*\{")
 
 
 def looks_like_json(head: str) -> bool:
@@ -23,7 +21,9 @@ def looks_like_json(head: str) -> bool:
 
 def read_json(head: str, text: TextIO) -> Iterator[Item]:
     head += text.readline(limits.MAX_RECORD_CHARACTERS) + text.read(1024)
-    if _JSON_LINES_START.match(head):
+    first_line, _, rest = head.lstrip().replace("\r", "\n").partition("\n")
+    # Within one JSON document a comma would stand between two objects.
+    if first_line.startswith("{") and first_line.rstrip().endswith("}") and rest.lstrip().startswith("{"):
         return _read_lines(head, text)
     return _read_document(JsonCursor(head, text))
 

@@ -23,13 +23,10 @@ def is_flat_task(row: dict[str, Any]) -> bool:
 
 
 def read_flat_task(place: str, row: dict[str, Any], columns: Columns) -> Record | Problem:
-    """These rows look the same for a skipped task as for one with no answer, so neither is labelled."""
+    """A row with no span may be a task that nobody opened, or one answered in another control."""
     if columns.match(tuple(row)).answer is None:
         row["answer"] = row.pop("label", None)
-    record = read_row(place, row, columns)
-    if isinstance(record, Record) and not record.answers and not record.unanswerable:
-        record.labelled = False
-    return record
+    return _read(place, row, columns, labelled=False)
 
 
 def read_task(place: str, task: dict[str, Any], columns: Columns) -> Iterator[Record | Problem]:
@@ -58,10 +55,24 @@ def read_task(place: str, task: dict[str, Any], columns: Columns) -> Iterator[Re
         return
 
     if roles.question:
-        yield read_row(place, row | {"answers": questions[None]}, columns, labelled=bool(submitted))
+        yield _read(place, row | {"answers": questions[None]}, columns, labelled=bool(submitted))
     for question, answers in questions.items():
         if question is not None:
-            yield read_row(place, row | {"question": question, "answers": answers}, columns, labelled=True)
+            yield _read(place, row | {"question": question, "answers": answers}, columns, labelled=True)
+
+
+def _read(place: str, row: dict[str, Any], columns: Columns, *, labelled: bool) -> Record | Problem:
+    """`labelled` says how to take a question that has no answers."""
+    record = read_row(place, row, columns, labelled)
+    if isinstance(record, Record) and record.answers:
+        # The editor stores each line break of a selection as a backslash and an n.
+        record.answers = [
+            answer._replace(text=answer.text.replace("\\n", "\n"))
+            if answer.text and answer.text not in record.context
+            else answer
+            for answer in record.answers
+        ]
+    return record
 
 
 def _answers_by_question(

@@ -58,7 +58,8 @@ def _spans(detected: Any) -> list[dict[str, Any]]:
             spans = [
                 list(pair) for pair in zip(_list(spans.get("start")), _list(spans.get("end")), strict=False)
             ]
-        if _list(spans) and not isinstance(spans[0], list):
+        spans = _list(spans)
+        if spans and not isinstance(spans[0], list):
             spans = [spans]
         for span in spans:
             offsets = [as_offset(offset) for offset in _list(span)]
