@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from accelerate import Accelerator
 
+from trainer.cpu_tuning import add_embedding_gradients_in_place
 from trainer.errors import TrainerError
 from trainer.monitor import Monitor
 from trainer.objective import QAObjective, Tallies
@@ -45,6 +46,9 @@ class Loop:
     ) -> None:
         self.accelerator, self.objective, self.validator = accelerator, objective, validator
         self.folder, self.monitor, self.options = folder, monitor, objective.options
+        # Between processes, sparse gradients would be exchanged in another way.
+        if accelerator.device.type == "cpu" and accelerator.num_processes == 1:
+            add_embedding_gradients_in_place(objective.network.model)
         optimiser = torch.optim.AdamW(objective.parameter_groups(), weight_decay=0.0, fused=True)
         self.parallel, self.optimiser = accelerator.prepare(objective.train(), optimiser)
         self.history = History()
@@ -94,7 +98,7 @@ class Loop:
         for group in self.optimiser.param_groups:
             group["lr"] = group["peak_lr"] * rate_factor(step, self.options)
         self.optimiser.step()
-        self.optimiser.zero_grad()
+        self.optimiser.zero_grad(set_to_none=False)
         self.objective.after_step()
 
     def _share_of(self, examples: list[Example]) -> list[Example]:

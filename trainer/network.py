@@ -9,6 +9,7 @@ import torch
 from torch import nn
 from transformers import PreTrainedModel
 
+from trainer.cpu_tuning import keep_freed_memory, use_quick_dropout
 from trainer.hardware import to_device, uses_bf16
 from trainer.models import first_position
 from trainer.options import Precision
@@ -38,6 +39,9 @@ class Network(nn.Module):
         # A GPU's fused attention over padded rows beats one small kernel a window.
         self.packed = device.type == "cpu" and model.config.model_type in PACKABLE
         self._passage_type = passage_type if getattr(model.config, "type_vocab_size", 0) > 1 else 0
+        if device.type == "cpu":
+            keep_freed_memory()
+            use_quick_dropout(model)
         if self.packed:
             enable_packing(model)
         if isinstance(head := getattr(model, "qa_outputs", None), nn.Linear):

@@ -6,6 +6,8 @@ import torch
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface, PreTrainedModel
 
+from trainer.cpu_tuning import keep_mask
+
 # In these, tokens meet only in attention, and positions enter only through the embeddings.
 PACKABLE = frozenset({"bert", "camembert", "distilbert", "electra", "roberta", "xlm-roberta"})
 _NAME = "qa_train_packed"
@@ -44,10 +46,3 @@ def _attend(q: torch.Tensor, k: torch.Tensor, v: torch.Tensor, scale: float, dro
     # The CPU's fused kernel has no dropout, and torch's fallback computes in fp32.
     weights = torch.softmax((q * scale) @ k.transpose(2, 3), dim=-1)
     return (weights * keep_mask(weights, dropout)) @ v / (1 - dropout)
-
-
-def keep_mask(like: torch.Tensor, dropout: float) -> torch.Tensor:
-    """Ones with probability 1 - dropout. Four decisions from each 64-bit draw cost a fraction of four draws."""
-    draws = torch.empty((like.numel() + 3) // 4, dtype=torch.int64).random_(-(2**63), None)
-    uniform = draws.view(torch.int16)[: like.numel()].view(like.shape)
-    return (uniform >= round(dropout * 2**16) - 2**15).to(like.dtype)
