@@ -121,19 +121,12 @@ def _make_shards(
         return
     show(len(folder.shards), len(tasks))
     pending = (task for task in tasks if task.number not in folder.shards)
-    try:
-        if ray:
-            pools.run_on_ray(job, pending, save, ray)
-        elif remaining > 1 and (count := min(remaining, workers or pools.default_workers())) > 1:
-            pools.run_in_workers(job, pending, save, count)
-        else:
-            pools.run_here(job, pending, save)
-    except KeyboardInterrupt as interrupt:
-        interrupt.add_note(
-            f"{len(folder.shards):,} of {len(tasks):,} shards are finished, and are kept. "
-            "Run the same command again to go on."
-        )
-        raise
+    if ray:
+        pools.run_on_ray(job, pending, save, ray)
+    elif remaining > 1 and (count := min(remaining, workers or pools.default_workers())) > 1:
+        pools.run_in_workers(job, pending, save, count)
+    else:
+        pools.run_here(job, pending, save)
 
 
 @contextmanager

@@ -78,13 +78,15 @@ class Selector:
         senses = self._usable_senses(lemma, part)
         # A second sense that is far rarer than the first is seldom the one meant.
         senses = [sense for sense in senses if 4 * sense.counts[lemma] >= senses[0].counts[lemma]]
-        return {
+        synonyms = {
             other
             for sense in senses
             if not _is_offensive_sense(sense)
             for other in sense.counts
             if other != lemma and self._can_stand_for(other, sense, part)
         }
+        # Words that WordNet never saw in use, such as "histrion" for actor, serve only where there are no others.
+        return {other for other in synonyms if self._uses(other, part)} or synonyms
 
     def _can_stand_for(self, lemma: str, sense: Sense, part: str) -> bool:
         """A reader must take the synonym in this sense: "frost" is a rare word for ice, and "frosting" worse."""

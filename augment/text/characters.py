@@ -44,7 +44,7 @@ class Characters:
         self.starts_cluster = np.ones(len(self.codes), bool)
         clustering = np.flatnonzero(self.are(_CLUSTERING))
         if len(clustering):
-            self._find_clusters(texts, np.unique(self.passage_at(clustering)))
+            self._find_clusters(texts, np.flatnonzero(np.bincount(self.passage_at(clustering))))
 
     def are(self, kind: int) -> np.ndarray:
         return self._kinds & kind != 0

@@ -15,15 +15,14 @@ from typing import TYPE_CHECKING, Any
 from augment.errors import AugmentError
 from augment.schema import DATA_DIR, MANIFEST, REJECTED, UNFINISHED_DIR
 from augment.writing import manifest
-from augment.writing.manifest import Json
-from augment.writing.shards import Shard
+from augment.writing.claims import check_claim
+from augment.writing.manifest import PLAN, Json
+from augment.writing.shards import SHARD_NAME, Shard, shard_name
 from augment.writing.stores import LOCK, PARTIAL, open_store
 
 if TYPE_CHECKING:
     from augment.reading import ReadReport
 
-PLAN = f"{UNFINISHED_DIR}/plan.json"
-_SHARD_NAME = re.compile(r"train-(\d{5,})\.parquet")
 _RECEIPT_NAME = re.compile(r"receipt-(\d{5,})\.json")
 
 
@@ -44,7 +43,6 @@ class CorpusFolder:
         overwrite: bool = False,
         resume: bool = False,
     ) -> None:
-        self._out = os.fspath(out)
         self._store = open_store(out)
         self._report = report
         self._plan = manifest.make_plan(report, options, engine or {})
@@ -74,9 +72,9 @@ class CorpusFolder:
         self._lock.close()
 
     def add(self, number: int, shard: Shard) -> None:
-        entry = shard.entry(f"{DATA_DIR}/{_shard_name(number)}")
+        entry = shard.entry(f"{DATA_DIR}/{shard_name(number)}")
         with self._explained():
-            self._write(f"{self._store.staging}/{_shard_name(number)}", shard.data)
+            self._write(f"{self._store.staging}/{shard_name(number)}", shard.data)
             self._write(_receipt(number), manifest.encode(entry))
         self.shards[number] = entry
 
@@ -93,61 +91,23 @@ class CorpusFolder:
             self._write(MANIFEST, manifest.encode(finished))
             for name in [*map(_receipt, self.shards), PLAN, PARTIAL]:
                 self._store.remove(name)
-            # Windows cannot remove a file that is still open.
-            self._lock.close()
+            if os.name == "nt":  # which cannot remove a file that is still open
+                self._lock.close()
             self._store.remove(LOCK)
             self._store.remove(UNFINISHED_DIR)
         self.published = finished
         return finished
 
     def _check_claim(self) -> Json | None:
-        """Refuse a folder that is not this run's to write. Return the plan of the run that was here."""
-        earlier = self._read_ours(PLAN) or self._read_ours(MANIFEST)
-        self._check_inputs_are_safe()
-        self._check_foreign_files(earlier)
-        if earlier and not self._overwrite:
-            if changes := manifest.differences(earlier, self._plan):
-                raise AugmentError(
-                    f"{self._out} holds another run's corpus: {'; '.join(changes)}. "
-                    "Choose another --out, or pass --overwrite to replace it."
-                )
-            if not self._resume and UNFINISHED_DIR not in self._store.names():
-                raise AugmentError(f"{self._out} already holds a corpus. Pass --overwrite to replace it.")
-        return earlier
-
-    def _check_inputs_are_safe(self) -> None:
-        urls = [file.path for file in self._report.inputs if "://" in str(file.path)]
-        for path in [*self._report.local_paths, *urls]:
-            if any(self._store.holds(path, name) for name in (DATA_DIR, MANIFEST, REJECTED, UNFINISHED_DIR)):
-                raise AugmentError(
-                    f"Writing to {self._out} would replace the input {path}. Choose another --out."
-                )
-
-    def _check_foreign_files(self, earlier: Json | None) -> None:
-        present = set(self._store.names()) - {UNFINISHED_DIR}
-        in_the_way = present & {DATA_DIR, MANIFEST, REJECTED}
-        if earlier:
-            in_the_way -= (
-                {DATA_DIR, MANIFEST, REJECTED} if earlier.get("rejected_count") else {DATA_DIR, MANIFEST}
-            )
-            strays = [name for name in self._store.names(DATA_DIR) if not _SHARD_NAME.fullmatch(name)]
-            in_the_way |= {f"{DATA_DIR}/{name}" for name in strays}
-        if in_the_way:
-            raise AugmentError(
-                f"{self._out} holds {', '.join(sorted(in_the_way)[:5])}, which qa-aug has no record of writing "
-                "and so will not replace. Move that away, or choose another --out."
-            )
-        if present and not earlier and not self._overwrite:
-            raise AugmentError(
-                f"{self._out} is not empty and is not a corpus. Choose another --out, or pass --overwrite "
-                "to write beside its files, which will be left as they are."
-            )
+        return check_claim(
+            self._store, self._plan, self._report, overwrite=self._overwrite, resume=self._resume
+        )
 
     def _continues(self, earlier: Json | None) -> bool:
         return self._resume and earlier is not None and not manifest.differences(earlier, self._plan)
 
     def _intact_corpus(self) -> Json | None:
-        finished = self._read_ours(MANIFEST)
+        finished = manifest.read_ours(self._store, MANIFEST)
         present = self._store.names()
         if finished is None or not self._continues(finished) or UNFINISHED_DIR in present:
             return None
@@ -164,22 +124,22 @@ class CorpusFolder:
             self._unpublish(earlier)
         receipts = self._numbers(UNFINISHED_DIR, _RECEIPT_NAME)
         for number in receipts if self._continues(earlier) else []:
-            entry = self._read(_receipt(number))
-            if entry and self._is_intact(f"{self._store.staging}/{_shard_name(number)}", entry):
+            entry = manifest.read(self._store, _receipt(number))
+            if entry and self._is_intact(f"{self._store.staging}/{shard_name(number)}", entry):
                 self.shards[number] = entry
             else:
-                self.damaged.append(f"{DATA_DIR}/{_shard_name(number)}")
+                self.damaged.append(f"{DATA_DIR}/{shard_name(number)}")
         for number in set(receipts) - self.shards.keys():
             self._store.remove(_receipt(number))
-        for number in set(self._numbers(self._store.staging, _SHARD_NAME)) - self.shards.keys():
-            self._store.remove(f"{self._store.staging}/{_shard_name(number)}")
+        for number in set(self._numbers(self._store.staging, SHARD_NAME)) - self.shards.keys():
+            self._store.remove(f"{self._store.staging}/{shard_name(number)}")
         # Last, so that no shard of the earlier run can be taken for one of this plan's.
         self._write(PLAN, manifest.encode(self._plan))
 
     def _unpublish(self, earlier: Json) -> None:
         """Turn whatever the earlier run published back into work in progress."""
         self._write(PLAN, manifest.encode(earlier))
-        finished = self._read_ours(MANIFEST)
+        finished = manifest.read_ours(self._store, MANIFEST)
         if finished and self._continues(finished):
             for number, entry in enumerate(finished["shards"]):
                 self._write(_receipt(number), manifest.encode(entry))
@@ -197,17 +157,6 @@ class CorpusFolder:
     def _numbers(self, folder: str, pattern: re.Pattern[str]) -> list[int]:
         return [int(match[1]) for name in self._store.names(folder) if (match := pattern.fullmatch(name))]
 
-    def _read(self, name: str) -> Json | None:
-        try:
-            with self._store.open(name) as file:
-                return manifest.decode(file.read())
-        except (FileNotFoundError, IsADirectoryError):
-            return None
-
-    def _read_ours(self, name: str) -> Json | None:
-        record = self._read(name)
-        return record if manifest.is_ours(record) else None
-
     def _write(self, name: str, data: bytes) -> None:
         with self._store.create(name) as file:
             file.write(data)
@@ -222,14 +171,10 @@ class CorpusFolder:
                 raise
             kept = " The finished shards are kept." if self._resume and self.shards else ""
             if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
-                problem = f"The disk is full at {self._out}. Free some space"
+                problem = f"The disk is full at {self._store}. Free some space"
             else:
-                problem = f"Cannot write to {self._out}: {error}. Put that right"
+                problem = f"Cannot write to {self._store}: {error}. Put that right"
             raise AugmentError(f"{problem}, then run the same command again.{kept}") from error
-
-
-def _shard_name(number: int) -> str:
-    return f"train-{number:05d}.parquet"
 
 
 def _receipt(number: int) -> str:

@@ -6,12 +6,14 @@ from collections.abc import Mapping
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
-from augment.schema import FORMAT_VERSION
+from augment.schema import FORMAT_VERSION, UNFINISHED_DIR
+from augment.writing.stores import Store
 
 if TYPE_CHECKING:
     from augment.reading import ReadReport
 
 PRODUCT = "qa-aug"
+PLAN = f"{UNFINISHED_DIR}/plan.json"
 
 Json = dict[str, Any]
 
@@ -48,18 +50,21 @@ def encode(record: Json) -> bytes:
     return json.dumps(record, indent=2).encode() + b"\n"
 
 
-def decode(data: bytes) -> Json | None:
+def read(store: Store, name: str) -> Json | None:
+    """Read a JSON object, unless it is missing or damaged."""
     try:
-        record = json.loads(data)
-    except ValueError:
+        with store.open(name) as file:
+            record = json.loads(file.read())
+    except (FileNotFoundError, IsADirectoryError, NotADirectoryError, ValueError):
         return None
     return record if isinstance(record, dict) else None
 
 
-def is_ours(record: Json | None) -> bool:
-    """Other tools write a manifest.json too, and theirs is never to be replaced."""
-    made_by = (record or {}).get("made_by")
-    return isinstance(made_by, dict) and made_by.get("name") == PRODUCT
+def read_ours(store: Store, name: str) -> Json | None:
+    """Read a manifest or a plan, unless another tool wrote it."""
+    record = read(store, name) or {}
+    made_by = record.get("made_by")
+    return record if isinstance(made_by, dict) and made_by.get("name") == PRODUCT else None
 
 
 def differences(earlier: Json, plan: Json) -> list[str]:

@@ -1,19 +1,24 @@
 """Turn tables into the bytes of one Parquet shard. Every span is checked on the way, with no switch."""
 
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from augment.arrays import batch_bounds, integers, take_shared, to_numpy
+from augment.arrays import batch_bounds, take_shared, to_numpy
 from augment.errors import AugmentError
 from augment.schema import SCHEMA
+
+SHARD_NAME = re.compile(r"train-(\d{5,})\.parquet")
+# In each shard's footer, so that a corpus that has lost its manifest can be told from other people's files.
+_MARK = {b"made_by": b"qa-aug"}
 
 # Readers decode a row group whole, and there each row holds a passage of its own.
 ROW_GROUP_BYTES = 32 << 20
@@ -43,11 +48,23 @@ class Shard:
         }
 
 
+def shard_name(number: int) -> str:
+    return f"train-{number:05d}.parquet"
+
+
+def is_our_shard(file: IO[bytes]) -> bool:
+    try:
+        return pq.read_metadata(file).metadata == _MARK
+    except (pa.ArrowInvalid, OSError):
+        return False
+
+
 def encode_shard(tables: Iterable[pa.Table]) -> Shard:
     """Check and encode tables that have the corpus's columns; string columns may be dictionary-encoded."""
     sink = pa.BufferOutputStream()
     counts: Counter[tuple[str, str]] = Counter()
     with _open_writer(sink) as writer:
+        writer.add_key_value_metadata(_MARK)
         for table in tables:
             for rows in _row_groups(table):
                 _check_spans(rows)
@@ -138,12 +155,7 @@ def _broken_span(rows: pa.RecordBatch, row: int, problem: str) -> AugmentError:
 
 def _count(rows: pa.RecordBatch) -> Counter[tuple[str, str]]:
     domain, op = rows["domain"], rows["op"]
-    op_count = len(op.dictionary)
-    pairs = to_numpy(domain.indices).astype(np.int64) * op_count + to_numpy(op.indices)
-    pairs, sizes = np.unique(pairs, return_counts=True)
-    domains = domain.dictionary.take(integers(pairs // op_count)).to_pylist()
-    ops = op.dictionary.take(integers(pairs % op_count)).to_pylist()
-    counts: Counter[tuple[str, str]] = Counter()
-    for name, operation, size in zip(domains, ops, sizes.tolist(), strict=True):
-        counts[name, operation] += size
-    return counts
+    domains, ops = domain.dictionary.to_pylist(), op.dictionary.to_pylist()
+    sizes = np.bincount(to_numpy(domain.indices).astype(np.int64) * len(ops) + to_numpy(op.indices))
+    pairs = np.flatnonzero(sizes).tolist()
+    return Counter({(domains[pair // len(ops)], ops[pair % len(ops)]): int(sizes[pair]) for pair in pairs})

@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
 from typing import IO, Protocol
 
 from augment.errors import AugmentError
@@ -52,6 +53,9 @@ class LocalStore:
         if root.exists() and not root.is_dir():
             raise AugmentError(f"{root} is a file, and a corpus is a folder. Choose another --out.")
         self.root = root
+
+    def __str__(self) -> str:
+        return str(self.root)
 
     def names(self, folder: str = "") -> list[str]:
         path = self.root / folder
@@ -127,6 +131,9 @@ class RemoteStore:
         self.root = root.rstrip("/")
         self._token = uuid.uuid4().hex.encode()
 
+    def __str__(self) -> str:
+        return self.url
+
     def names(self, folder: str = "") -> list[str]:
         path = f"{self.root}/{folder}".rstrip("/")
         try:
@@ -140,8 +147,6 @@ class RemoteStore:
 
     @contextmanager
     def create(self, name: str) -> Iterator[IO[bytes]]:
-        from tempfile import SpooledTemporaryFile
-
         # fsspec uploads what it has when a file is closed, even after an error, so gather it all first.
         with SpooledTemporaryFile(64 << 20) as gathered:
             yield gathered
@@ -162,7 +167,7 @@ class RemoteStore:
 
     def holds(self, path: str | os.PathLike, name: str) -> bool:
         given, inner = os.fspath(path).rstrip("/"), f"{self.url}/{name}"
-        return given in (self.url, inner) or given.startswith(f"{inner}/")
+        return given == inner or given.startswith(f"{inner}/")
 
     @contextmanager
     def lock(self) -> Iterator[None]:
