@@ -115,7 +115,7 @@ def _spans_of(passages: Passages, passage: int) -> list[Span]:
 
 
 def _compose(cleaning: list[Edit], later: list[Edit]) -> list[Edit]:
-    """Express edits of the cleaned text in the original's offsets, with the cleaning that they leave standing.
+    """Express edits of the cleaned text in the original's offsets, with the cleaning that they leave.
 
     A cleaning edit makes one character at most, so a later edit holds all of it or none.
     """

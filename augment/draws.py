@@ -45,7 +45,7 @@ class Picks:
 
 @dataclass(frozen=True)
 class Draws:
-    """The copies that an operation is to make: each one's seed, its range of words, and how many to change."""
+    """The copies for an operation to make: each one's seed, its range of words, and how many to change."""
 
     seed: np.ndarray
     first_word: np.ndarray

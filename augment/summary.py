@@ -85,8 +85,8 @@ class GenerateResult:
             )
         if foreign := self.passages_not_english:
             yield (
-                f"{counted(foreign, 'passage')} did not look English, and so got no synonyms, only swaps and "
-                "deletions. For another language, pass --lang, and --synonyms FILE if you have one."
+                f"{counted(foreign, 'passage')} did not look English, and so got no synonyms. "
+                "Swap and deletion need none. For another language, pass --lang, and --synonyms FILE."
             )
         if self.manifest["made_by"].get("segmenter") == "char":
             yield "Each Chinese character counted as a word. For whole words: pip install jieba"

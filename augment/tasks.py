@@ -68,7 +68,7 @@ def plan_tasks(tables: Iterable[pa.Table], n_aug: int) -> tuple[Spool[Task], int
             tasks.append(task, len(task.blocks))
         except OSError as error:
             raise AugmentError(
-                f"A large input waits in {tempfile.gettempdir()}, which cannot be written ({error.strerror}). "
+                f"Large inputs wait in {tempfile.gettempdir()}, which cannot be written ({error.strerror}). "
                 "Free some space there, or set TMPDIR to another folder."
             ) from error
         blocks.clear()

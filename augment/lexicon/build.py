@@ -39,7 +39,7 @@ class LexiconResult:
 
 
 def build_lexicon(out: Path, wordnet: Path | None = None) -> LexiconResult:
-    """Write the tables and WordNet's licence notice to the folder `out`. The same WordNet gives the same tables.
+    """Write the tables and WordNet's licence notice to the folder `out`.
 
     `wordnet` is a folder or NLTK's wordnet.zip. By default, NLTK's data path and Debian's folder are tried.
     """
@@ -68,7 +68,7 @@ def build_lexicon(out: Path, wordnet: Path | None = None) -> LexiconResult:
 def _default_tables(wordnet: WordNet) -> tuple[Table, Table]:
     stop_words = _stop_words("en") | english.FUNCTION_WORDS
     selector = Selector(wordnet, stop_words)
-    table = selector.table() | {word: [] for word in stop_words}
+    table: Table = {**selector.table(), **dict.fromkeys(stop_words, ())}
     foreign = set().union(*map(_stop_words, _LOOKALIKE_LANGUAGES.split())) & table.keys()
     shared = {word for word in foreign if word in stop_words or selector.uses(word) >= _COMMON_USES}
     return {word: table[word] for word in table.keys() - (foreign - shared)}, {word: [] for word in shared}

@@ -1,4 +1,4 @@
-"""Choose the default preset's synonyms: few, common, inoffensive, and inflected like the word they replace."""
+"""Choose the default preset's synonyms: common, inoffensive, and inflected like the word they replace."""
 
 import re
 from collections.abc import Collection
@@ -45,7 +45,7 @@ class Selector:
                     readings.setdefault(form, []).append((lemma, part))
         table = {}
         for form, entries in readings.items():
-            entry = max(entries, key=lambda entry: (self._weight(entry), entry[0] == form))  # noqa: B023
+            entry = max(entries, key=lambda entry: (self._weight(entry), entry[0] == form))
             synonyms = [] if self._is_fixed(form) else self._synonyms_of_form(form, *entry)
             if synonyms or self._uses(*entry):
                 table[form] = synonyms
@@ -85,11 +85,11 @@ class Selector:
             for other in sense.counts
             if other != lemma and self._can_stand_for(other, sense, part)
         }
-        # Words that WordNet never saw in use, such as "histrion" for actor, serve only where there are no others.
+        # Words never seen in tagged text, such as "histrion" for actor, serve only where no others do.
         return {other for other in synonyms if self._uses(other, part)} or synonyms
 
     def _can_stand_for(self, lemma: str, sense: Sense, part: str) -> bool:
-        """A reader must take the synonym in this sense: "frost" is a rare word for ice, and "frosting" worse."""
+        """Offer a word only in a sense that a reader would take it in."""
         if not re.fullmatch("[a-z]{3,}(-[a-z]+)?", lemma) or lemma in self._offensive:
             return False
         is_usual = sense in self._usable_senses(lemma, part) and self._commonest_part[lemma] == part

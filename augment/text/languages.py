@@ -61,7 +61,7 @@ class SpacyLanguage:
                 f"spaCy has no language {code!r}. Give --lang a code such as de or zh, or xx for any other."
             ) from None
         try:
-            self._pipeline = spacy.blank(code, config=_tokenizer_config(code))
+            self._pipeline: Any = spacy.blank(code, config=_tokenizer_config(code))
         except ImportError as error:
             package = _SEGMENTER_PACKAGES.get(code)
             remedy = f"Install it with: pip install {package}" if package else str(error)

@@ -61,7 +61,7 @@ class Vocabulary:
         traits = CAPITALISED if lowered != word else 0
         if word != word.upper():
             traits |= LOWER_CASE
-        if not word.isalpha() and _is_more_than_letters(word) or word.isnumeric():
+        if word.isnumeric() or (not word.isalpha() and _is_more_than_letters(word)):
             traits |= FIXED
         if is_foreign_negation(lowered):
             traits |= FOREIGN_NEGATION

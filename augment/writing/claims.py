@@ -58,7 +58,7 @@ def _lost_plan(store: Store) -> Json | None:
 
 def _check_inputs_are_safe(store: Store, report: "ReadReport") -> None:
     urls = [file.path for file in report.inputs if "://" in file.path]
-    for path in [*report.local_paths, *urls]:
+    for path in [*map(str, report.local_paths), *urls]:
         if any(store.holds(path, name) for name in (DATA_DIR, MANIFEST, REJECTED, UNFINISHED_DIR)):
             raise AugmentError(f"The input {path} lies where {store} would be written. Choose another --out.")
 

@@ -4,21 +4,26 @@ import hashlib
 import io
 import json
 import random
+import sys
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pytest
 from rich.console import Console
 
 from augment.copies import Augmenter, AugmentOptions
+from augment.generating import generate
 from augment.schema import SCHEMA, passage_id
+from augment.writing import CorpusFolder
 
 HARBOUR = (
-    "The old harbour was a busy place in the early years, and large ships often arrived with timber, salt and "
-    "grain. Local merchants quickly built an enormous warehouse beside the river, because they did not trust "
-    "the weather. In 1887 a violent storm destroyed the wooden pier, so the council asked Maria Olsen to design "
-    "a stronger one. Her plan required twelve stone arches and a small tower, and the workers finished the "
-    "difficult job before the following winter. Many visitors still admire the beautiful structure today."
+    "The old harbour was a busy place in the early years, and large ships often arrived with timber, salt "
+    "and grain. Local merchants quickly built an enormous warehouse beside the river, because they did not "
+    "trust the weather. In 1887 a violent storm destroyed the wooden pier, so the council asked Maria Olsen "
+    "to design a stronger one. Her plan required twelve stone arches and a small tower, and the workers "
+    "finished the difficult job before the following winter. Many visitors still admire the beautiful "
+    "structure today."
 )
 HARBOUR_QUESTIONS = {
     "Who designed the new pier?": ["Maria Olsen"],
@@ -26,11 +31,15 @@ HARBOUR_QUESTIONS = {
     "Which painter lived nearby?": [],
 }
 GERMAN = (
-    "Der alte Hafen war in den ersten Jahren ein belebter Ort, und die großen Schiffe kamen oft mit Holz und Salz. "
-    "Man baute bald ein riesiges Lager am Fluss, weil man dem Wetter nicht traute. Im Jahr 1887 hat ein Sturm die "
-    "hölzerne Brücke zerstört, also bat der Rat die junge Maria Olsen um einen neuen Plan, der fast alle überzeugte."
+    "Der alte Hafen war in den ersten Jahren ein belebter Ort, und die großen Schiffe kamen oft mit Holz "
+    "und Salz. Man baute bald ein riesiges Lager am Fluss, weil man dem Wetter nicht traute. Im Jahr 1887 "
+    "hat ein Sturm die hölzerne Brücke zerstört, also bat der Rat die junge Maria Olsen um einen neuen "
+    "Plan, der fast alle überzeugte."
 )
-CHINESE = "老港口在早年非常繁忙，大船经常运来木材和盐。1887年一场风暴摧毁了木码头，所以议会请玛丽亚设计一座更坚固的码头，工人们不久就完成了工作。"
+CHINESE = (
+    "老港口在早年非常繁忙，大船经常运来木材和盐。1887年一场风暴摧毁了木码头，"
+    "所以议会请玛丽亚设计一座更坚固的码头，工人们不久就完成了工作。"
+)
 
 
 def question_row(name, context, question, spans):
@@ -118,3 +127,21 @@ USE_SMALL_SHARDS = f"from augment import tasks; vars(tasks).update({SMALL_SHARDS
 def use_small_shards(monkeypatch):
     for name, value in SMALL_SHARDS.items():
         monkeypatch.setattr(f"augment.tasks.{name}", value)
+
+
+def after_two_shards(monkeypatch, action):
+    """Call `action` once, when a run has saved its second shard."""
+    add, waiting = CorpusFolder.add, [action]
+
+    def add_then_act(folder, *shard):
+        add(folder, *shard)
+        if len(folder.shards) == 2 and waiting:
+            waiting.pop()()
+
+    monkeypatch.setattr(CorpusFolder, "add", add_then_act)
+
+
+def leave_unfinished(data, out):
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit):
+        after_two_shards(patch, sys.exit)
+        generate(data, out, workers=1)

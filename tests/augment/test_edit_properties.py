@@ -15,9 +15,8 @@ from augment.options import OPERATION_NAMES, PRESETS
 from tests.augment.passages import HARBOUR, as_table, broken_spans, question_row
 
 WORDS = st.sampled_from(HARBOUR.split()[:40])
-TROUBLE = st.sampled_from(
-    ["cafe\u0301", "👩‍👩‍👧", "🇳🇴", "1️⃣", "İstanbul", "ΟΔΟΣ", "港口繁忙", "ท่าเรือ", "नमस्ते", "\u1112\u1161\u11ab", "\u0600", "\u0301", "don't"]
-)  # fmt: skip
+CLUSTERS = ["cafe\u0301", "👩‍👩‍👧", "🇳🇴", "1️⃣", "\u1112\u1161\u11ab", "\u0600", "\u0301"]
+TROUBLE = st.sampled_from([*CLUSTERS, "İstanbul", "ΟΔΟΣ", "港口繁忙", "ท่าเรือ", "नमस्ते", "don't"])
 GAPS = st.sampled_from([" "] * 8 + ["", "  ", "\n", "\r\n", ", ", "-", "\u00a0", " (", "' "])
 PIECES = st.tuples(st.one_of(WORDS, WORDS, WORDS, TROUBLE, st.text(max_size=4)), GAPS).map("".join)
 

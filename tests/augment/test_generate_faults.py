@@ -16,8 +16,15 @@ import pytest
 from augment.errors import AugmentError
 from augment.generating import generate
 from augment.reading import open_source
-from augment.writing import CorpusFolder
-from tests.augment.passages import USE_SMALL_SHARDS, file_hashes, summary_of, use_small_shards, write_dataset
+from tests.augment.passages import (
+    USE_SMALL_SHARDS,
+    after_two_shards,
+    file_hashes,
+    leave_unfinished,
+    summary_of,
+    use_small_shards,
+    write_dataset,
+)
 
 # Runs the real command, but stands still after its second shard, so that a test knows where it is.
 PAUSING_COMMAND = f"""
@@ -61,23 +68,6 @@ def paused_run(data, out):
             yield run
         finally:
             run.kill()
-
-
-def after_two_shards(monkeypatch, action):
-    add = CorpusFolder.add
-
-    def add_then_act(folder, *shard):
-        add(folder, *shard)
-        if len(folder.shards) == 2:
-            action()
-
-    monkeypatch.setattr(CorpusFolder, "add", add_then_act)
-
-
-def leave_unfinished(data, out):
-    with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit):
-        after_two_shards(patch, sys.exit)
-        generate(data, out, workers=1)
 
 
 def states_during(run, out):

@@ -1,0 +1,79 @@
+"""Measure how much of a reader's F1 survives on the copies, and how many of their words changed.
+
+    python benchmarks/answerability.py xquad.en.json.gz [--n-aug 4] [--preset paper]
+
+The share of changed words comes from a diff that knows nothing of the edits: it is the words of the longer
+text that are not in the two texts' longest common subsequence. So a swap of neighbours counts as one word.
+Exits with 1 unless at least 98% of the F1 is kept with at least 8% of the words changed.
+"""
+
+import argparse
+import re
+import tempfile
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+import augment
+import trainer
+
+MODEL = "distilbert/distilbert-base-cased-distilled-squad"
+F1_KEPT, WORDS_CHANGED = 0.98, 0.08
+
+
+def common_length(first: list[str], second: list[str]) -> int:
+    previous = [0] * (len(second) + 1)
+    for word in first:
+        current = [0]
+        for place, other in enumerate(second):
+            current.append(previous[place] + 1 if word == other else max(previous[place + 1], current[place]))
+        previous = current
+    return previous[-1]
+
+
+def share_changed(originals: pa.Table, copies: pa.Table) -> float:
+    by_id = dict(zip(originals["passage_id"].to_pylist(), originals["context"].to_pylist(), strict=True))
+    changed = total = 0
+    for passage, context in set(
+        zip(copies["passage_id"].to_pylist(), copies["context"].to_pylist(), strict=True)
+    ):
+        before, after = (re.findall(r"\w+", text.lower()) for text in (by_id[passage], context))
+        changed += max(len(before), len(after)) - common_length(before, after)
+        total += len(before)
+    return changed / total
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--model", default=MODEL)
+    parser.add_argument("--n-aug", type=int, default=4)
+    parser.add_argument("--preset", default="default")
+    parser.add_argument("--seed", type=int, default=0)
+    args = parser.parse_args()
+
+    with tempfile.TemporaryDirectory() as folder:
+        augment.generate(args.data, folder, n_aug=args.n_aug, preset=args.preset, seed=args.seed)
+        rows, _ = augment.read_table(folder)
+    answers = trainer.predict(rows, model=args.model, progress=True)
+    originals = rows.filter(pc.field("op") == "original")
+
+    def f1(some: pa.Table, answered_as: str) -> float:
+        pairs = zip(some["id"].to_pylist(), some[answered_as].to_pylist(), strict=True)
+        return trainer.evaluate(some, predictions={name: answers[key].text for name, key in pairs}).f1
+
+    ops = sorted(set(rows["op"].to_pylist()) - {"original"})
+    print("| copies | questions | F1 on their originals | F1 | F1 kept | words changed |")
+    print("| --- | --- | --- | --- | --- | --- |")
+    for name, wanted in [*((op, [op]) for op in ops), ("all", ops)]:
+        copies = rows.filter(pc.field("op").isin(wanted))
+        before, after, changed = f1(copies, "source_id"), f1(copies, "id"), share_changed(originals, copies)
+        print(
+            f"| {name} | {len(copies):,} | {before:.2f} | {after:.2f} | {after / before:.1%} | {changed:.1%} |"
+        )
+    raise SystemExit(0 if after / before >= F1_KEPT and changed >= WORDS_CHANGED else 1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,35 @@
+"""Time a command from outside, as its user would, for the augmenter's benchmarks."""
+
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+QA_AUG = Path(sys.executable).with_name("qa-aug")
+
+
+@dataclass(frozen=True)
+class Timing:
+    seconds: float
+    cpu_seconds: float
+    # Of the largest process: the command's own, or any of its workers'.
+    peak_megabytes: float
+
+
+def timed(*command: object, one_core: bool = False) -> Timing:
+    """Run a command to its end. With `one_core`, none of its threads can use another, where Linux allows."""
+
+    def pin() -> None:
+        if one_core and hasattr(os, "sched_setaffinity"):
+            os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+
+    started = time.perf_counter()
+    process = subprocess.Popen([str(part) for part in command], stdout=subprocess.DEVNULL, preexec_fn=pin)
+    _, status, usage = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - started
+    if status:
+        raise SystemExit(f"This failed: {' '.join(map(str, command))}")
+    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return Timing(seconds, usage.ru_utime + usage.ru_stime, peak_bytes / 1e6)
