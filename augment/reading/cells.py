@@ -14,7 +14,7 @@ _FLAGS = dict.fromkeys(["true", "t", "yes", "y", "1", "1.0"], True) | dict.fromk
 )
 # An offset is a whole number, so 1,234 and 1.234 can mean only one thing.
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,.' \xa0\u202f]\d{3}){1,3}")
-_WHOLE = re.compile(r"([+-]?\d{1,18})([.,]0*)?")
+_NUMBER = re.compile(r"[+-]?\d{1,15}([.,]\d{0,20})?([eE][+-]?0?\d)?")
 
 
 def as_text(value: Any, role: str) -> str:
@@ -42,8 +42,8 @@ def as_offset(value: Any) -> int | None:
             return None
         if _GROUPED.fullmatch(text):
             value = int(re.sub(r"\D", "", text))
-        elif whole := _WHOLE.fullmatch(text):
-            value = int(whole[1])
+        elif _NUMBER.fullmatch(text) and (number := float(text.replace(",", "."))).is_integer():
+            value = int(number)
         else:
             raise BadRecordError(f"the offset {quoted(text)} is not a whole number")
     if value < -1:

@@ -15,6 +15,7 @@ from augment.reading.records import Answer, BadRecordError, Record
 from augment.terminal import quoted
 
 NEARBY = 3
+_MOST_OCCURRENCES = 10_000
 
 
 class Span(NamedTuple):
@@ -57,11 +58,14 @@ class Repairer:
                 return moved if moved and (moved.start, moved.text) != (start, text) else Span(text, start)
             span = (
                 self._by_counting(context, answer, COUNTINGS)
-                or _respelled(context, text, start)
                 or _nearby(context, text, start)
+                or _respelled(context, text, start)
             )
             if span:
                 return span
+            if end is not None and 0 < start < end <= len(context):
+                spanned = quoted(context[start:end])
+                raise BadRecordError(f"the answer {quoted(text)} is not what its offsets span: {spanned}")
         return self._by_search(record, text, start)
 
     def _by_counting(self, context: str, answer: Answer, countings: Iterable[str]) -> Span | None:
@@ -81,12 +85,13 @@ class Repairer:
         context, answer = record.context, f"the answer {quoted(text)}"
         if text not in context:
             text = text.strip()
-        places = list(islice(_occurrences(context, text), 10_000))
+        places = list(islice(_occurrences(context, text), _MOST_OCCURRENCES))
+        is_yes_or_no = text.strip(" .").lower() in ("yes", "no")
         # "No" and "NA" can be found in many a passage, in "North" and "DNA" if nowhere else.
-        if text.strip(" .").lower() in ("yes", "no") and not (start and places):
+        if is_yes_or_no or text.lower() in MISSING_WORDS:
+            places = [match.start() for match in re.finditer(rf"(?<!\w){re.escape(text)}(?!\w)", context)]
+        if is_yes_or_no and not (places and (start or self._locate_by_question)):
             raise BadRecordError(YES_OR_NO)
-        if text.lower() in MISSING_WORDS and not re.search(rf"(?<!\w){re.escape(text)}(?!\w)", context):
-            places = []
         if not places:
             raise BadRecordError(f"{answer} is not in the passage")
         if start:

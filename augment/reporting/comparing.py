@@ -6,12 +6,12 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from augment.highlighting import Mark, Stretch, excerpt, stretches
+from augment.reading.overlap import WORD
 from augment.reporting.survey import Family, Row
 from augment.schema import ORIGINAL
 
 SHOWN_QUESTIONS = 8
-# Scripts without spaces are compared a character at a time.
-_TOKEN = re.compile(r"\s*(?:[^\W\u0e00-\u9fff]+|\S)|\s+")
+_TOKEN = re.compile(rf"\s*+(?:{WORD.pattern}|\S)|\s+")
 
 
 class Pair(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 
 from augment.reading import limits
 from augment.reading.columns import Columns
-from augment.reading.containers import arrow, delimited, json_text, xlsx
+from augment.reading.containers import arrow, delimited, json_text
 from augment.reading.records import BrokenFileError, Item, NotADatasetError, UnreadableFileError
 
 _HEAD_SIZE = 2**16
@@ -54,6 +54,8 @@ class ContainerReader:
             self.name = "Arrow"
             return arrow.read_ipc(file, size, has_footer=head.startswith(b"ARROW1"))
         if head.startswith(b"PK\x03\x04"):
+            from augment.reading.containers import xlsx
+
             self.name = "xlsx"
             return xlsx.read_workbook(file, size, self._columns)
         for signature, remedy in _UNSUPPORTED.items():
@@ -70,6 +72,8 @@ class ContainerReader:
         if json_text.looks_like_json(head):
             self.name = "JSON"
             return json_text.read_json(head, text)
+        if json_text.has_json_below_text(head):
+            raise UnreadableFileError("its JSON has a comment or a ``` fence above it. Remove those lines.")
         self.name = "CSV"
         return delimited.read_delimited(head, text, self._columns)
 

@@ -9,20 +9,25 @@ from augment.reading.records import Item, NotADatasetError, Problem, UnreadableF
 
 # How many filled rows, such as a title and notes, may stand above the header.
 HEADER_SEARCH_ROWS = 50
+_WIDEST_HEADER = 1000
 
 
-def header_score(cells: Sequence[str], columns: Columns) -> tuple[int, int]:
-    """The header is the row with the most known names, or failing that the widest."""
-    return columns.recognised(cells[:1000]), sum(map(bool, cells))
+def header_score(cells: Sequence[str], columns: Columns) -> tuple[int, bool]:
+    """The header is the first row with the most known names. Where none is known, a title has one cell."""
+    return columns.recognised(cells[:_WIDEST_HEADER]), sum(map(bool, cells)) > 1
 
 
 def read_grid(rows: Iterable[tuple[str, list[str]]], columns: Columns) -> Iterator[Item]:
     filled = ((place, cells) for place, cells in rows if any(map(str.strip, cells)))
-    top = list(islice(filled, HEADER_SEARCH_ROWS))
+    top = []
+    for place, cells in islice(filled, HEADER_SEARCH_ROWS):
+        top.append((place, cells))
+        roles = columns.match(tuple(cells[:_WIDEST_HEADER]))
+        if roles.context and roles.question:
+            break
     if not top:
         raise NotADatasetError("it has no rows. Check that it was saved in full.")
-    known = [columns.recognised(cells[:1000]) for _, cells in top]
-    index = known.index(max(known)) if max(known) > 1 else _first_widest(top)
+    index = max(range(len(top)), key=lambda number: header_score(top[number][1], columns))
     header = top[index][1]
     names = _column_names(header, columns)
     named = max((position for position, cell in enumerate(header, 1) if cell.strip()), default=0)
@@ -40,11 +45,6 @@ def read_grid(rows: Iterable[tuple[str, list[str]]], columns: Columns) -> Iterat
             row = dict(zip(names, cells, strict=False))
             # Unnamed columns are kept only where they hold something.
             yield place, row if all(header) else _without_blank_unnamed(row, header)
-
-
-def _first_widest(rows: list[tuple[str, list[str]]]) -> int:
-    """With no known names, the header is for a message only. A title has one cell; a header has more."""
-    return next((index for index, (_, cells) in enumerate(rows) if sum(map(bool, cells)) > 1), 0)
 
 
 def _column_names(header: list[str], columns: Columns) -> list[str]:

@@ -11,7 +11,7 @@ from augment.reading.records import BrokenFileError, UnreadableFileError
 # Python and pandas write NaN for a missing value, and people paste raw line breaks into strings.
 DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 
-_NOT_SPACE = re.compile(r"[^ \t\r\n\ufeff]")
+_SPACE = re.compile(r"[ \t\r\n\ufeff]*")
 # A number, a word or an escape that stops this near the end of the buffer may go on in the file.
 _MARGIN = 32
 
@@ -40,13 +40,16 @@ class JsonCursor:
 
     def peek(self) -> str:
         """Move past white space and return the next character, or "" at the end."""
-        while not (match := _NOT_SPACE.search(self._buffer, self._position)):
-            self._position = len(self._buffer)
-            if self._at_end:
-                return ""
+        skipped = 0
+        while True:
+            start = self._position
+            self._position = _SPACE.match(self._buffer, start).end()  # type: ignore[union-attr]
+            if self._position < len(self._buffer) or self._at_end:
+                return self._buffer[self._position : self._position + 1]
+            skipped += self._position - start
+            if skipped > limits.MAX_RECORD_CHARACTERS:
+                raise limits.record_too_large(f"the white space before line {self.line}")
             self._read_more()
-        self._position = match.start()
-        return match.group()
 
     def value(self) -> Any:
         self.peek()

@@ -13,19 +13,30 @@ from augment.reading.spool import Spool
 
 # Stricter than a bracket alone, since a table's title may be "[draft] questions".
 _JSON_START = re.compile(r'\s*(\{\s*(["\'}]|$)|\[\s*([\[\]{"]|\d+\s*,|$)|$)')
+_JSON_BELOW_TEXT = re.compile(r"\s*+((```|//|#).*+\s++)++[\[{]\s*+[{\"]")
 
 
 def looks_like_json(head: str) -> bool:
     return _JSON_START.match(head) is not None
 
 
+def has_json_below_text(head: str) -> bool:
+    """Whether a comment or a Markdown fence stands above JSON, as when it is pasted from a chat."""
+    return _JSON_BELOW_TEXT.match(head) is not None
+
+
 def read_json(head: str, text: TextIO) -> Iterator[Item]:
     head += text.readline(limits.MAX_RECORD_CHARACTERS) + text.read(1024)
+    return _read_lines(head, text) if _is_json_lines(head) else _read_document(JsonCursor(head, text))
+
+
+def _is_json_lines(head: str) -> bool:
+    """Whether the first line break could not be inside one JSON object. Either line may be a broken one."""
     first_line, _, rest = head.lstrip().replace("\r", "\n").partition("\n")
-    # Within one JSON document a comma would stand between two objects.
-    if first_line.startswith("{") and first_line.rstrip().endswith("}") and rest.lstrip().startswith("{"):
-        return _read_lines(head, text)
-    return _read_document(JsonCursor(head, text))
+    before, after = first_line.rstrip()[-1:], rest.lstrip()[:1]
+    if not (first_line.startswith("{") and after):
+        return False
+    return (after == "{" and before not in "[,:") or (before == "}" and after not in ",]}")
 
 
 def _read_lines(head: str, text: TextIO) -> Iterator[Item]:

@@ -4,9 +4,13 @@ import datetime
 import re
 import warnings
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from typing import Any, BinaryIO
+
+import openpyxl
+from openpyxl.utils import range_boundaries
 
 from augment.reading import limits
 from augment.reading.columns import Columns
@@ -16,6 +20,7 @@ from augment.terminal import quoted
 
 _DAMAGED = "the workbook is cut off or damaged. Open it in a spreadsheet program and save it again."
 _ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-Fa-f])_")
+_MERGED_RANGE = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _PERCENT_FORMAT = re.compile(r"0(?:\.(0+))?%")
 
 
@@ -57,8 +62,6 @@ def _check_archive(file: BinaryIO, size: int) -> None:
 
 
 def _open(file: BinaryIO, *, data_only: bool) -> Any:
-    import openpyxl
-
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
             return openpyxl.load_workbook(file, read_only=True, data_only=data_only, keep_links=False)
@@ -73,15 +76,38 @@ def _rows(sheet: Any, formula_sheet: Any) -> Iterator[tuple[str, list[str]]]:
     name, width = quoted(sheet.title), 0
     rows = zip(sheet.iter_rows(), formula_sheet.iter_rows(values_only=True), strict=True)
     try:
+        merges = _merges(sheet)
+        merged: dict[int, tuple[int, str]] = {}  # by column: the last row of a merged cell, and its text
         for number, (cells, formulas) in enumerate(rows, 1):
             if number > limits.MAX_BLANK_LINES:
                 raise ValueError("more rows than a sheet can have")
             texts = [_shown(cell, formula) for cell, formula in zip(cells, formulas, strict=True)]
             # A sheet does not store the blank cells that end a row.
             width = max(width, len(texts))
-            yield f"sheet {name}, row {number}", texts + [""] * (width - len(texts))
+            texts += [""] * (width - len(texts))
+            # People merge a passage's cell down beside its questions. Only the top one holds the text.
+            merged |= {
+                column: (last, texts[column]) for column, last in merges.get(number, []) if column < width
+            }
+            for column, (last, text) in merged.items():
+                if number <= last:
+                    texts[column] = text
+            yield f"sheet {name}, row {number}", texts
     except Exception as error:
         raise BrokenFileError(_DAMAGED) from error
+
+
+def _merges(sheet: Any) -> dict[int, list[tuple[int, int]]]:
+    """The column and last row of each merged cell, by its first row. Streaming, openpyxl does not tell."""
+    merges = defaultdict(list)
+    with sheet._get_source() as xml:
+        overlap = b""
+        while chunk := xml.read(limits.MEBIBYTE):
+            for match in _MERGED_RANGE.finditer(overlap + chunk):
+                column, first, _, last = range_boundaries(match[1].decode())
+                merges[first].append((column - 1, last))
+            overlap = chunk[-100:]
+    return merges
 
 
 def _shown(cell: Any, formula: Any) -> str:

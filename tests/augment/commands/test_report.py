@@ -1,0 +1,130 @@
+"""The report, opened in a real browser."""
+
+import html
+import json
+import re
+import shutil
+import subprocess
+from collections import Counter
+
+import pytest
+
+from augment import AugmentError, convert, generate, report
+from augment.reporting.comparing import make_example
+from tests.augment.reading.samples import FERRY, question, read_rows, save_jsonl
+
+MARKUP = (
+    "</p></script><img src=x onerror=\"document.title='ran'\"><script>document.title='ran'</script>{{ 7*7 }}"
+)
+
+# Frames the report and works its controls. The report's own policy would not let a script be added to it.
+DRIVER = """<!doctype html><pre id="result"></pre><iframe src="report.html" width="1100"></iframe><script>
+window.onload = () => {
+  const page = frames[0].document, all = (selector) => [...page.querySelectorAll(selector)];
+  const visible = (selector) => all(selector).filter((element) => element.offsetParent !== null);
+  const withFilter = (id, value, look) => {
+    const set = (value) => {
+      page.getElementById(id).value = value;
+      page.getElementById(id).dispatchEvent(new Event("input"));
+    };
+    set(value);
+    const seen = look();
+    set("");
+    return seen;
+  };
+  document.getElementById("result").textContent = JSON.stringify({
+    title: page.title,
+    text: page.body.innerText,
+    injected: all("img").length + all("script").length - 1,
+    fetched: frames[0].performance.getEntriesByType("resource").length,
+    counts: all("#counts tbody tr").map((row) => [...row.cells].map((cell) => cell.textContent)),
+    bars: all("svg").map((svg) => [...svg.querySelectorAll("rect")].some((bar) => bar.getBBox().height > 50)),
+    answers: [...new Set(all(".pair .answer").map((span) => span.textContent))],
+    answerColour: frames[0].getComputedStyle(all(".answer")[0]).backgroundColor,
+    examples: visible(".example").length,
+    bySearch: withFilter("words", "LIGHTHOUSE 3", () => visible(".example").length),
+    byDomain: withFilter("domain", '<b>"x', () => visible(".example").length),
+    byOp: withFilter("op", "rd", () => [...new Set(visible(".pair").map((pair) => pair.dataset.op))]),
+  });
+};
+</script>"""
+
+
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("report")
+    story = FERRY + " A large crowd waits on the quiet pier beside the old lighthouse {}."
+    boats = save_jsonl(folder / "boats.jsonl", [question(f"q{n}", story.format(n)) for n in range(6)])
+    hostile = question(MARKUP, story.format(MARKUP + "\x1b[31m"), start=18, question=MARKUP, title=MARKUP)
+    generate([boats, f'<b>"x={save_jsonl(folder / "x.jsonl", [hostile])}'], folder / "corpus")
+    return folder / "corpus"
+
+
+@pytest.fixture(scope="module")
+def page(corpus):
+    browser = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if browser is None:
+        pytest.skip("no Chromium is on PATH")
+    report(corpus, corpus.parent / "report.html")
+    (corpus.parent / "driver.html").write_text(DRIVER)
+    command = [
+        browser,
+        *("--headless", "--no-sandbox", "--disable-gpu", "--allow-file-access-from-files", "--dump-dom"),
+        *("--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"),
+        f"--user-data-dir={corpus.parent / 'profile'}",
+        (corpus.parent / "driver.html").as_uri(),
+    ]
+    dom = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout
+    return json.loads(html.unescape(re.search(r'<pre id="result">(.*?)</pre>', dom, re.DOTALL)[1]))
+
+
+def test_counts_plots_and_repairs(page, corpus):
+    rows = Counter(row["domain"] for row in read_rows(corpus))
+    assert {cells[0]: int(cells[-1]) for cells in page["counts"]} == rows
+    assert page["bars"] == [True] * 4
+    assert "counted from 1: 1" in page["text"]
+    assert page["answers"] == ["at dawn"]
+    assert page["answerColour"] != "rgba(0, 0, 0, 0)"
+
+
+def test_the_filters(page):
+    assert [page[name] for name in ("examples", "bySearch", "byDomain", "byOp")] == [7, 1, 1, ["rd"]]
+
+
+def test_markup_stays_text_and_nothing_is_fetched(page):
+    assert (page["title"], page["injected"], page["fetched"]) == ("corpus: corpus report", 0, 0)
+    assert MARKUP + r"\x1b[31m" in page["text"]
+
+
+@pytest.mark.parametrize("padding", ["", "".join(f"Wave {n} rolls by. " for n in range(900))])
+def test_only_what_changed_is_marked(padding):
+    def rows(op, text):
+        context = padding + text + padding
+        return [question(context=context, start=context.index("at dawn"), op=op, domain="d", title="")]
+
+    (pair,) = make_example([rows("original", FERRY), rows("sr", FERRY.replace("leaves", "sets off"))]).pairs
+    assert [piece for piece in pair.original if piece.kinds] == [
+        ("leaves", ("removed",)),
+        ("at dawn", ("answer",)),
+    ]
+    assert [piece for piece in pair.copy if piece.kinds] == [
+        ("sets off", ("added",)),
+        ("at dawn", ("answer",)),
+    ]
+
+
+def test_corpora_with_no_copies_no_originals_or_no_answers(tmp_path, corpus):
+    generate(corpus.parent / "boats.jsonl", tmp_path / "copies", originals=False)
+    convert(save_jsonl(tmp_path / "a.jsonl", [question(answer="")]), tmp_path / "unlabelled")
+    for name in ("copies", "unlabelled"):
+        assert "ferry" in report(tmp_path / name, tmp_path / f"{name}.html").read_text()
+
+
+def test_refusals(tmp_path, corpus):
+    out = tmp_path / "mine.html"
+    out.write_text("mine")
+    with pytest.raises(AugmentError, match="--overwrite"):
+        report(corpus, out)
+    with pytest.raises(AugmentError, match="not a corpus"):
+        report(tmp_path, out, overwrite=True)
+    assert out.read_text() == "mine"

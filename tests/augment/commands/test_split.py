@@ -1,0 +1,102 @@
+from collections import Counter
+
+import pytest
+
+from augment import AugmentError, generate, split
+from tests.augment.reading.samples import FERRY, question, read_rows, save_jsonl
+
+
+def trips(path, passages=20):
+    rows = [
+        question(
+            f"{path.stem}{n}-{k}",
+            f"{FERRY} The quiet crew likes trip {path.stem} {n}.",
+            title=f"Log {n // 4}",
+        )
+        for n in range(passages)
+        for k in range(2)
+    ]
+    return save_jsonl(path, rows)
+
+
+def parts(out):
+    return {part.name: read_rows(part) for part in out.iterdir()}
+
+
+def are_disjoint(sides, key):
+    sets = [set(map(key, rows)) for rows in sides.values()]
+    return sum(map(len, sets)) == len(set().union(*sets))
+
+
+def test_each_domain_gives_its_share_and_no_question_is_lost(tmp_path):
+    split([trips(tmp_path / "a.jsonl"), trips(tmp_path / "b.jsonl", 10)], tmp_path / "out", val=0.2, test=0.1)
+    counts = {name: Counter(row["domain"] for row in rows) for name, rows in parts(tmp_path / "out").items()}
+    assert counts == {"train": {"a": 28, "b": 14}, "val": {"a": 8, "b": 4}, "test": {"a": 4, "b": 2}}
+
+
+def test_copies_of_held_out_passages_go_nowhere(tmp_path):
+    generate(trips(tmp_path / "a.jsonl"), tmp_path / "corpus")
+    result = split(tmp_path / "corpus", tmp_path / "out", test=0.2)
+    sides = parts(tmp_path / "out")
+    assert are_disjoint(sides, lambda row: row["passage_id"])
+    assert {row["op"] for row in sides["val"] + sides["test"]} == {"original"}
+    assert any(row["op"] != "original" for row in sides["train"])
+    held_out = {row["passage_id"] for row in sides["val"] + sides["test"]}
+    copies = [row for row in read_rows(tmp_path / "corpus") if row["op"] != "original"]
+    assert result.dropped_copies == sum(row["passage_id"] in held_out for row in copies) > 0
+
+
+def test_a_passage_that_was_pasted_twice_stays_on_one_side(tmp_path):
+    first = trips(tmp_path / "a.jsonl")
+    again = [
+        question(f"x{n}", row["context"].replace("crew", " CREW")) for n, row in enumerate(read_rows(first))
+    ]
+    split([first, save_jsonl(tmp_path / "b.jsonl", again)], tmp_path / "out", val=0.5)
+    assert are_disjoint(parts(tmp_path / "out"), lambda row: row["context"].split()[-1])
+
+
+def test_by_title(tmp_path):
+    split(trips(tmp_path / "a.jsonl"), tmp_path / "out", by="title", val=0.4)
+    sides = parts(tmp_path / "out")
+    assert are_disjoint(sides, lambda row: row["title"])
+    assert len(sides["val"]) == 16
+
+
+def test_the_seed_decides_and_the_order_of_the_input_does_not(tmp_path):
+    def held_out(data, name, seed):
+        split(data, tmp_path / name, seed=seed)
+        return {row["id"] for row in read_rows(tmp_path / name / "val")}
+
+    path = trips(tmp_path / "a.jsonl")
+    backwards = save_jsonl(tmp_path / "b.jsonl", reversed(read_rows(path)))
+    assert held_out(path, "one", 0) == held_out(backwards, "two", 0) != held_out(path, "three", 1)
+
+
+@pytest.mark.parametrize("share", [0.01, 0.49])
+def test_no_part_is_empty(tmp_path, share):
+    result = split(trips(tmp_path / "a.jsonl", 3), tmp_path / "out", val=share, test=share)
+    assert result.rows == {"train": 2, "val": 2, "test": 2}
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [({"val": 20}, "shares"), ({"val": 0}, "shares"), ({}, "too few"), ({"by": "title"}, "no titles")],
+)
+def test_a_split_that_cannot_be_made(tmp_path, options, cause):
+    with pytest.raises(AugmentError, match=cause):
+        split(save_jsonl(tmp_path / "a.jsonl", [question()]), tmp_path / "out", **options)
+    assert not (tmp_path / "out").exists()
+
+
+def test_two_splits_are_never_mixed(tmp_path):
+    path, out = trips(tmp_path / "a.jsonl"), tmp_path / "out"
+    split(path, out, test=0.2)
+    before = parts(out)
+    for data, options, cause in [
+        (path, {"seed": 1, "test": 0.2}, "--overwrite"),
+        (path, {"overwrite": True}, "left from another split"),
+        (out / "val", {"test": 0.2, "overwrite": True}, "holds an input"),
+    ]:
+        with pytest.raises(AugmentError, match=cause):
+            split(data, out, **options)
+    assert parts(out) == before
