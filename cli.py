@@ -197,11 +197,16 @@ def lexicon(out: Path, wordnet: Path | None) -> None:
     show(augment.build_lexicon(out, wordnet))
 
 
-def trainer_data(data: Sequence[str], read: "augment.ReadOptions") -> "list[Part]":
-    """The trainer opens corpora itself; the augmenter reads everything else and hands over a table."""
+def trainer_data(data: Sequence[str], read: "augment.ReadOptions", spare: str | None = None) -> "list[Part]":
+    """The trainer opens corpora itself; the augmenter reads everything else and hands over a table.
+
+    `spare` is a file about to be written, which must not be one of the inputs.
+    """
     parts: list[Part] = [path for path in data if is_corpus(Path(path))]
     if others := [path for path in data if path not in parts]:
         table, findings = augment.read_table(others, read)
+        if spare and Path(spare).resolve() in findings.local_paths:
+            raise TrainerError(f"{spare} is an input, which is never replaced. Choose another --out.")
         if findings.repairs or findings.renamed_ids or findings.rejections or findings.notes:
             show(findings, stderr=True)
         parts.append(table)
@@ -251,7 +256,7 @@ def training(epochs: str = "3", batch_size: int = 16, rate: str = "3e-5") -> Dec
         out_folder,
         seed,
         option("--epochs", type=int, help=f"[default: {epochs}]"),
-        option("--batch-size", type=int, help=f"Windows a step, over all processes.  [default: {batch_size}]"),
+        option("--batch-size", type=int, help=f"Windows a step, in all.  [default: {batch_size}]"),
         option("--learning-rate", type=float, help=f"[default: {rate}]"),
         option("--warmup", type=float, help="The share of steps over which the rate rises.  [default: 0]"),
         option("--schedule", type=click.Choice(["linear", "constant"]), help="[default: linear, down to 0]"),
@@ -259,7 +264,7 @@ def training(epochs: str = "3", batch_size: int = 16, rate: str = "3e-5") -> Dec
         option("--reinit-layers", type=int, help="Re-initialise this many last blocks.  [default: 0]"),
         option("--negative-windows", metavar="N|all",
                help="Windows without the answer, for each question and epoch.  [default: 2]"),
-        option("--eval-every", type=int, help="Steps between validations.  [default: a fifth of the run's time]"),
+        option("--eval-every", type=int, help="Steps between validations.  [default: by their cost]"),
         option("--checkpoint-seconds", type=float, help="Time between checkpoints.  [default: 120]"),
         option("--allow-leaks", is_flag=True, help="Train on validation questions too."),
         answering, language, reading, overwrite,
@@ -335,9 +340,8 @@ def evaluate(data: Sequence[str], as_json: bool, **options: Any) -> None:
 @together(answering, reading, overwrite)
 def predict(data: Sequence[str], **options: Any) -> None:
     """Answer every question, and write the answers by id."""
-    if any(Path(path.rpartition("=")[2]).resolve() == Path(options["out"]).resolve() for path in data):
-        raise TrainerError(f"{options['out']} is an input, which is never replaced. Choose another --out.")
-    answers = trainer.predict(trainer_data(data, read_options(options)), progress=True, **given(options))
+    parts = trainer_data(data, read_options(options), spare=options["out"])
+    answers = trainer.predict(parts, progress=True, **given(options))
     click.echo(f"Wrote {len(answers):,} answers to {options['out']}.")
 
 

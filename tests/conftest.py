@@ -1,7 +1,11 @@
+import os
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+# Tiny models gain nothing from threads, which stall each other on a busy machine.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
@@ -14,3 +18,20 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("the public datasets are not in ../shared/data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    from tests import tiny
+
+    return tiny.save_model(tmp_path_factory.mktemp("tiny"))
+
+
+@pytest.fixture(scope="session")
+def trained_model(tiny_model, tmp_path_factory):
+    """A tiny reader that has learnt the toy task, with `toy(40, 1)` as its validation set."""
+    import trainer
+    from tests.tiny import toy
+
+    out = tmp_path_factory.mktemp("trained") / "model"
+    return trainer.baseline(toy(200), toy(40, 1), model=tiny_model, out=out, learning_rate=3e-3).path

@@ -1,7 +1,7 @@
 """Tell a gain from noise: paired differences, with intervals from a bootstrap over passages."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from trainer.loading import Data, load_labelled
 from trainer.scores import Scores
 
 RESAMPLES = 4000
+_RESAMPLES_AT_ONCE = 200
 # With fewer, a bootstrap's interval is far too narrow to rest a verdict on.
 MIN_PASSAGES = 10
 
@@ -50,6 +51,7 @@ class Comparison:
     overall: Difference
     by_domain: dict[str, Difference]
     notes: tuple[str, ...] = ()
+    names: tuple[str, str] = ("the first", "the second")
 
     def to_dict(self) -> dict[str, Any]:
         by_domain = {name: difference.to_dict() for name, difference in self.by_domain.items()}
@@ -60,7 +62,7 @@ class Comparison:
             (name, f"{d.f1_a:.1f}", f"{d.f1_b:.1f}", str(d.f1), str(d.em), d.verdict)
             for name, d in [*self.by_domain.items(), ("all", self.overall)]
         ]
-        legend = f"A is the first, B the second; {self.overall.count:,} questions; 95% intervals."
+        legend = f"A: {self.names[0]}. B: {self.names[1]}. {self.overall.count:,} questions, 95% intervals."
         header = ("", "F1 A", "F1 B", "F1, B - A", "EM, B - A", "B is")
         return Group(table(header, rows), *map(plain, (legend, *self.notes)))
 
@@ -68,7 +70,10 @@ class Comparison:
 def compare(data: Data, a: Predictions, b: Predictions, *, lang: str | None = None) -> Comparison:
     """Is `b` better than `a` on these questions?"""
     questions = load_labelled(data, "comparing")
-    return compare_scores(*([evaluate(questions, predictions=side, lang=lang)] for side in (a, b)))
+    comparison = compare_scores(*([evaluate(questions, predictions=side, lang=lang)] for side in (a, b)))
+    if isinstance(a, Mapping) or isinstance(b, Mapping):
+        return comparison
+    return replace(comparison, names=(str(a), str(b)))
 
 
 def compare_scores(a: Sequence[Scores], b: Sequence[Scores]) -> Comparison:
@@ -90,16 +95,22 @@ def bootstrap(values: np.ndarray, passages: np.ndarray) -> list[Interval]:
     Questions on one passage succeed and fail together, so whole passages are drawn. So are seeds.
     """
     _, passage_of, sizes = np.unique(passages, return_inverse=True, return_counts=True)
-    seeds, _, metrics = values.shape
-    totals = np.zeros((seeds, len(sizes), metrics))
-    np.add.at(totals, (slice(None), passage_of), values)
+    seeds = len(values)
+    totals = np.add.reduceat(values[:, np.argsort(passage_of)], np.cumsum(sizes) - sizes, axis=1)
     rng = np.random.default_rng(0)
-    means = np.empty((RESAMPLES, metrics))
-    for resample in means:
-        drawn = np.bincount(rng.integers(len(sizes), size=len(sizes)), minlength=len(sizes))
-        resample[:] = (drawn @ totals)[rng.integers(seeds, size=seeds)].mean(axis=0) / (drawn @ sizes)
-    figures = np.stack([values.mean(axis=(0, 1)), *np.percentile(means, [2.5, 97.5], axis=0)], axis=1)
+    means = []
+    for _ in range(RESAMPLES // _RESAMPLES_AT_ONCE):
+        counts = _times_drawn(rng, len(sizes))
+        seed_shares = _times_drawn(rng, seeds) / seeds
+        means.append(np.einsum("rs,srm->rm", seed_shares, counts @ totals) / (counts @ sizes)[:, None])
+    bounds = np.percentile(np.concatenate(means), [2.5, 97.5], axis=0)
+    figures = np.stack([values.mean(axis=(0, 1)), *bounds], axis=1)
     return [Interval(*row) for row in figures.tolist()]
+
+
+def _times_drawn(rng: np.random.Generator, items: int) -> np.ndarray:
+    """One row a resample: how often each item comes up in as many draws as there are items."""
+    return rng.multinomial(items, np.full(items, 1 / items), size=_RESAMPLES_AT_ONCE).astype(float)
 
 
 def _difference(a: np.ndarray, b: np.ndarray, passages: np.ndarray) -> Difference:

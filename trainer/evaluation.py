@@ -12,7 +12,7 @@ import numpy as np
 from trainer.decoding import Answer
 from trainer.display import progress_bar
 from trainer.errors import TrainerError
-from trainer.loading import Data, load, load_labelled
+from trainer.loading import Data, files_behind, load, load_labelled
 from trainer.model_folder import TRAINING_FILE, read_record
 from trainer.prediction_files import check_suffix, read_predictions, write_predictions
 from trainer.questions import Questions
@@ -36,6 +36,8 @@ def predict(
     """Answer every question, by id, and write the answers to `out` if given. `options` go to `Reader`."""
     if out is not None:
         check_suffix(Path(out))
+        if any(Path(out).resolve().is_relative_to(path) for path in files_behind(data)):
+            raise TrainerError(f"{out} is part of an input, which is never replaced. Choose another --out.")
         if Path(out).exists() and not overwrite:
             raise TrainerError(f"{out} exists. Choose another name, or pass --overwrite.")
     questions = load(data)

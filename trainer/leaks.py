@@ -35,7 +35,7 @@ def find_leaks(train: Questions, held_out: Sequence[Questions]) -> tuple[np.ndar
         if len(leaked) > MAX_LEAKED_SHARE * len(questions):
             first = next(iter(leaked))
             raise TrainerError(
-                f"The training data leaks: {len(leaked)} of the {len(questions)} validation or test questions "
+                f"The training data leaks: {len(leaked)} of the {len(questions)} held-out questions "
                 f"are also in it, first {first.id!r} in {first.domain}. Divide the data with `qa-aug split`, "
                 "or pass --allow-leaks where the score does not matter."
             )

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from trainer.corpus import parquet_files, passage_id
+from trainer.corpus import MANIFEST, is_corpus, parquet_files, passage_id
 from trainer.errors import TrainerError
 from trainer.questions import Question, Questions
 
@@ -25,8 +25,7 @@ _REMEDY = "`qa-aug convert` makes a checked corpus from it."
 
 def load(data: Data) -> Questions:
     """Open a corpus, a Parquet file, a folder of them or an Arrow table, or a list of any of these."""
-    parts = [data] if isinstance(data, str | os.PathLike | pa.Table | Questions) else list(data)
-    opened = [part if isinstance(part, Questions) else Questions.spool(_read(part)) for part in parts]
+    opened = [part if isinstance(part, Questions) else Questions.spool(_read(part)) for part in _parts(data)]
     if not any(map(len, opened)):
         raise TrainerError("The data holds no questions. Give a corpus or a file with at least one.")
     return reduce(Questions.__add__, opened)
@@ -38,6 +37,20 @@ def load_labelled(data: Data, purpose: str) -> Questions:
         names = ", ".join(questions.domains)
         raise TrainerError(f"The data for {purpose} ({names}) has no answers. Give labelled questions.")
     return questions.labelled
+
+
+def files_behind(data: Data) -> list[Path]:
+    """The files that `load` reads, as resolved paths; a corpus counts as its manifest and its data folder."""
+    paths = [Path(part).resolve() for part in _parts(data) if isinstance(part, str | os.PathLike)]
+    return [
+        file
+        for path in paths
+        for file in ([path / MANIFEST, path / "data"] if is_corpus(path) else parquet_files(path))
+    ]
+
+
+def _parts(data: Data) -> list[Part]:
+    return [data] if isinstance(data, str | os.PathLike | pa.Table | Questions) else list(data)
 
 
 def _read(part: str | os.PathLike[str] | pa.Table) -> Iterator[Question]:

@@ -33,7 +33,7 @@ class Outputs(NamedTuple):
 class Network(nn.Module):
     def __init__(self, model: PreTrainedModel, passage_type: int, device: torch.device, precision: Precision):
         super().__init__()
-        self.model = model.to(device)  # type: ignore[arg-type]
+        self.model = model.to(device)
         self.device = device
         self.bf16 = uses_bf16(precision, device)
         # A GPU's fused attention over padded rows beats one small kernel a window.

@@ -72,7 +72,8 @@ def read_predictions(path: Path) -> dict[str, str]:
 
 
 def _csv_pairs(path: Path) -> Iterable[tuple[str, str]]:
-    lines = path.read_bytes().decode("utf-8-sig").splitlines(keepends=True)
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        lines = list(file)
     # The header shows the separator, and whatever stands above it is a title.
     header = re.compile(r'\s*"?id"?\s*?([,;\t|])\s*"?predicted"?[\s,;|]*', re.IGNORECASE)
     found = next(((n, match) for n, line in enumerate(lines) if (match := header.fullmatch(line))), None)

@@ -90,7 +90,7 @@ class RunFolder:
         # torch and safetensors each report a full disk with an error of their own.
         except (OSError, RuntimeError, SafetensorError) as error:
             raise TrainerError(
-                f"Cannot write to {self.path}: {error}. If the disk is full, make room; the same command then "
+                f"Cannot write to {self.path}: {error}. If the disk is full, make room. The command then "
                 "goes on from the last checkpoint."
             ) from error
 

@@ -135,8 +135,8 @@ def _introduction(stage: Stage, plan: Plan, validator: Validator) -> list[str]:
         )
     if len(validator.questions) < len(stage.val):
         lines.append(
-            f"Validating on a sample of {len(validator.questions):,} of {len(stage.val):,} questions, to keep "
-            "it to a fifth of the run. --eval-every uses them all."
+            f"Validating on a sample of {len(validator.questions):,} of {len(stage.val):,} questions, to "
+            "keep it to a fifth of the run. --eval-every uses them all."
         )
     return lines
 

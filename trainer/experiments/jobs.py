@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from itertools import product
@@ -102,7 +102,7 @@ class Planner:
 
     def _candidates(
         self, role: str, name: object, made: dict[str, list[Job]], where: str
-    ) -> list[Job] | list[Dataset] | list[str]:
+    ) -> Sequence[Job | Dataset | str]:
         if not isinstance(name, str):
             raise TrainerError(f'{where}: add the key {role} = "NAME".')
         if name in made and (made[name][0].do == "augment") != (role == "model"):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps, rc_context
@@ -13,7 +14,12 @@ from trainer.experiments.measuring import Features
 from trainer.experiments.summary import Summary
 
 # A "$" in a user's name for something is not mathematics.
-_STYLE = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False, "savefig.dpi": 110}
+_STYLE: dict[Any, Any] = {
+    "text.parse_math": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "savefig.dpi": 110,
+}
 _LINE_STYLES = ("-", "--", ":", "-.")
 
 

@@ -29,17 +29,17 @@ class StepEntry(BaseModel):
 class EvaluateEntry(Strict):
     data: str
     reference: str
-    pairs: list[tuple[str, str]] = []
-    min_answer_tokens: Annotated[list[PositiveInt], Field(min_length=1)] = [1]
+    pairs: tuple[tuple[str, str], ...] = ()
+    min_answer_tokens: Annotated[tuple[PositiveInt, ...], Field(min_length=1)] = (1,)
 
 
 class Recipe(Strict):
     title: str = "Results"
     model: str = PAPER_MODEL
-    seeds: Annotated[list[NonNegativeInt], Field(min_length=1)] = [0]
+    seeds: Annotated[tuple[NonNegativeInt, ...], Field(min_length=1)] = (0,)
     data_dir: str = "."
     data: dict[Name, DataEntry]
-    training: dict[str, Any] = {}
+    training: dict[str, Any] = Field(default_factory=dict)
     steps: dict[Name, StepEntry]
     evaluate: EvaluateEntry
 

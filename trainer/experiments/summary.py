@@ -48,7 +48,7 @@ class Summary:
     @cached_property
     def rows(self) -> list[Row]:
         evaluate = self.recipe.evaluate
-        pairs = [(evaluate.reference, label) for label in self.by_label] + evaluate.pairs
+        pairs = [*((evaluate.reference, label) for label in self.by_label), *evaluate.pairs]
         return [
             Row(b, a, shortest, compare_scores(self.scores(a, shortest), self.scores(b, shortest)))
             for shortest in evaluate.min_answer_tokens
@@ -70,7 +70,7 @@ class Summary:
             writer.writerows(records)
 
     def __rich__(self) -> Group:
-        tables = (part for title, *rest in self._tables(False) for part in (plain(title), table(*rest), ""))
+        tables = (Group(plain(title), table(header, rows), "") for title, header, rows in self._tables(False))
         return Group(*tables, *map(plain, [*self._notes(), f"Tables by domain and plots are in {self.out}."]))
 
     def _is_optimistic(self, label: str) -> bool:

@@ -1,0 +1,104 @@
+import json
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+import cli
+import trainer
+
+SAMPLE = Path(__file__).parents[1] / "datasets" / "sample"
+GROUPS = {"qa-aug": cli.qa_aug, "qa-train": cli.qa_train}
+
+
+@pytest.fixture
+def sh(tiny_model, tmp_path, monkeypatch):
+    shutil.copytree(SAMPLE, tmp_path, dirs_exist_ok=True)
+    (tmp_path / "tiny").symlink_to(tiny_model)
+    monkeypatch.chdir(tmp_path)
+
+    def run(line, status=0):
+        program, *arguments = shlex.split(line)
+        result = CliRunner().invoke(GROUPS[program], arguments, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("program", "name"), [(p, name) for p, group in GROUPS.items() for name in group.commands]
+)
+def test_every_commands_help_has_an_example_that_parses(program, name):
+    text = CliRunner().invoke(GROUPS[program], [name, "--help"]).stdout
+    words = shlex.split(text.partition("Example:")[2].replace("\\\n", ""))
+    assert words[:2] == [program, name]
+    GROUPS[program].commands[name].make_context(name, words[2:])
+
+
+def test_the_whole_path(sh):
+    sh("qa-aug generate train --out corpus --n-aug 1")
+    sh("qa-train finetune --train corpus --val val --model tiny --out model --epochs 1 --no-answer never")
+    scores = json.loads(sh("qa-train evaluate test --model model --json").stdout)
+    assert (scores["count"], list(scores["by_domain"])) == (
+        72,
+        ["hire_terms", "lift_repairs", "seed_catalogue"],
+    )
+    for suffix in ("json", "csv", "parquet"):
+        sh(f"qa-train predict test --model model --out answers.{suffix}")
+        assert (
+            json.loads(sh(f"qa-train evaluate test --predictions answers.{suffix} --json").stdout) == scores
+        )
+    assert (
+        "cannot tell"
+        in sh("qa-train compare test --predictions answers.csv --predictions answers.json").stdout
+    )
+
+
+def test_adversarial_takes_corpora_and_named_files_together(sh):
+    sh("qa-aug convert train/hire_terms.json --out hire --to parquet")
+    sh(
+        "qa-train adversarial --source hire --source lifts=train/lift_repairs.json --mode multi --mmd "
+        "--epochs 1 --target train/seed_catalogue.json --val val --model tiny --out model"
+    )
+    classes = json.loads(Path("model/training.json").read_text())["classes"]
+    assert classes == ["source:hire_terms", "source:lifts", "target:seed_catalogue"]
+
+
+def test_alpha_is_set_for_all_operations_or_for_one(sh):
+    sh("qa-aug generate val --out corpus --ops sr,rd --alpha sr=0.3 --alpha 0.2")
+    assert json.loads(Path("corpus/manifest.json").read_text())["options"]["alpha"] == {"sr": 0.3, "rd": 0.2}
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("qa-aug generate nowhere --out corpus", "nowhere"),
+        ("qa-train evaluate test", "--model or --predictions"),
+        ("qa-train evaluate test --model tiny --no-answer maybe", "maybe"),
+        ("qa-train predict test --model tiny --out answers.txt", ".csv"),
+        ("qa-train predict test --model tiny --out test/hire_terms.json --overwrite", "never replaced"),
+        ("qa-train baseline --train train --val train --model tiny --out model", "qa-aug split"),
+    ],
+)
+def test_a_mistake_gets_a_message_on_stderr(line, message, sh):
+    result = sh(line, status=1)
+    assert message in result.stderr
+    assert not result.stdout
+
+
+def test_users_text_is_neither_markup_nor_escapes(sh):
+    Path("answers.json").write_text('{"hire_terms-9-1": "x"}')
+    shown = sh("qa-train evaluate '[red]x\x1b[2J=test/hire_terms.json' --predictions answers.json").stdout
+    assert "[red]x" in shown
+    assert "\x1b" not in shown
+
+
+def test_ctrl_c_says_how_to_go_on(sh, monkeypatch):
+    def interrupt(**_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(trainer, "baseline", interrupt, raising=False)
+    assert "repeat the command" in sh("qa-train baseline --train train --val val --out m", status=130).stderr

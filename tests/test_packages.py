@@ -1,0 +1,74 @@
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import augment
+import trainer
+
+ROOT = Path(__file__).parents[1]
+
+
+def imported_by(package):
+    for path in (ROOT / package).rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import):
+                yield from (alias.name.partition(".")[0] for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                yield node.module.partition(".")[0]
+
+
+@pytest.mark.parametrize(
+    ("package", "forbidden"),
+    [("augment", {"trainer", "cli", "torch", "transformers"}), ("trainer", {"augment", "cli"})],
+)
+def test_the_packages_stay_apart(package, forbidden):
+    imported = set(imported_by(package))
+    assert "pyarrow" in imported
+    assert not imported & forbidden
+
+
+@pytest.mark.parametrize("package", [augment, trainer])
+def test_every_public_name_loads(package):
+    assert all(callable(getattr(package, name)) for name in package.__all__)
+
+
+def python(code):
+    return subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unwanted"),
+    [
+        (["--help"], {"pyarrow", "numpy", "rich", "torch"}),
+        (["generate", "datasets/sample/val", "--out", "OUT"], {"torch", "spacy", "nltk"}),
+    ],
+)
+def test_heavy_libraries_wait_until_needed(arguments, unwanted, tmp_path):
+    arguments = [str(tmp_path) if argument == "OUT" else argument for argument in arguments]
+    result = python(f"import sys, cli; cli.qa_aug({arguments}, standalone_mode=False); print(*sys.modules)")
+    loaded = set(result.stdout.split())
+    assert "click" in loaded
+    assert not loaded & unwanted
+
+
+def test_a_missing_extra_gets_one_line():
+    result = python("import sys, cli; sys.modules['torch'] = None; cli.qa_train(['evaluate', 'x'])")
+    assert result.returncode == 1
+    assert result.stderr.splitlines() == [
+        'Error: qa-train needs the train extra: pip install "qa-aug[train]"'
+    ]
+
+
+def test_training_works_where_only_the_sample_folder_is_called_datasets(tiny_model, tmp_path):
+    arguments = ["finetune", "--train", "datasets/sample/val", "--val", "datasets/sample/test"]
+    arguments += ["--model", str(tiny_model), "--out", str(tmp_path), "--epochs", "1"]
+    result = python(
+        "import sys, importlib.machinery as m, importlib.util as u, cli;"
+        "sys.modules['datasets'] = u.module_from_spec(m.PathFinder.find_spec('datasets', ['.']));"
+        f"cli.qa_train({arguments})"
+    )
+    assert result.returncode == 0, result.stderr
+    assert (tmp_path / "model.safetensors").exists()
