@@ -3,7 +3,7 @@
 import gzip
 import os
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Literal, TypeAlias
 
 from rich.console import Group, RenderableType
@@ -63,9 +63,8 @@ def convert(
     with open_source(data, read) as source:
         report = source.report
         if to == "parquet":
-            write_corpus(
-                source.batches(), out, report=report, options={"command": "convert"}, overwrite=overwrite
-            )
+            options = {"command": "convert", **asdict(read)}
+            write_corpus(source.batches(), out, report=report, options=options, overwrite=overwrite)
             rejected = target / REJECTED
         else:
             rejected = target.parent / f"{target.name}.{REJECTED}"

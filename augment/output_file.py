@@ -57,5 +57,5 @@ def _create_remote(target: Location) -> Iterator[IO[bytes]]:
     with tempfile.TemporaryFile() as file:
         yield file
         file.seek(0)
-        with target.remote.open(target.path, "wb") as remote:
+        with target.explaining_errors(), target.remote.open(target.path, "wb") as remote:
             shutil.copyfileobj(file, remote)

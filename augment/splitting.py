@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Literal
 
 import pyarrow as pa
@@ -71,9 +71,9 @@ def split(
         _check_folder(folder, parts, source.report, overwrite)
         groups, sizes = _find_groups(source, by)
         held_out = _hold_out(sizes, shares, seed, by)
+        options = {"command": "split", "val": val, "test": test, "by": by, "seed": seed, **asdict(read)}
         rows = {}
         for part in parts:
-            options = {"command": "split", "part": part, "val": val, "test": test, "by": by, "seed": seed}
             tables = _part_tables(source, part, groups, held_out)
             path = f"{os.fspath(out).rstrip('/')}/{part}"
             manifest = write_corpus(tables, path, report=source.report, options=options, overwrite=overwrite)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from augment.reading.cells import MISSING_WORDS, as_offset, as_text
+from augment.reading.cells import as_offset, as_text
 from augment.reading.columns import USUAL_NAMES, simplified
 from augment.reading.literals import parse_literal
 from augment.reading.records import Answer, BadRecordError
@@ -30,11 +30,16 @@ def read_answers(
     if isinstance(value, str):
         value = _unpack_cell(value, start, context)
 
-    if isinstance(value, dict):
-        return _from_object(value, leftovers)
-    if isinstance(value, list) and value and all(isinstance(each, dict) for each in value):
-        return [answer for each in value for answer in _from_object(each, leftovers)]
-    return _from_parts(value, start, end)
+    if not holds_own_offsets(value):
+        return _from_parts(value, start, end)
+    objects = value if isinstance(value, list) else [value]
+    return [answer for each in objects for answer in _from_object(each, leftovers)]
+
+
+def holds_own_offsets(value: Any) -> bool:
+    """Whether the answers are objects, so that any `start` or `end` beside them means something else."""
+    objects = value if isinstance(value, list) else [value]
+    return bool(objects) and all(isinstance(each, dict) for each in objects)
 
 
 def _in_squad_shape(value: Any) -> list[Answer] | None:
@@ -60,13 +65,9 @@ def _unpack_cell(cell: str, start: Any, context: str) -> Any:
     value = parse_literal(cell)
     if not isinstance(value, list | dict) or not all(isinstance(each, str | dict) for each in value):
         return cell
-    if isinstance(start, list) and len(start) == len(value):
+    if cell not in context or (isinstance(start, list) and len(start) == len(value)):
         return value
-    return cell if (value and cell in context) or type(start) is int or _is_number(start) else value
-
-
-def _is_number(start: Any) -> bool:
-    return isinstance(start, str) and start.strip().lower() not in {*MISSING_WORDS, "-1"}
+    return cell if value or as_offset(start) is not None else value
 
 
 def _from_object(answer: dict[str, Any], leftovers: list[dict[str, Any]]) -> list[Answer]:

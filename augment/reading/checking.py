@@ -26,7 +26,7 @@ class FileChecker:
         self._has_answers = False
         self._has_wrong_offsets = False
         self._last_context = self._sound_context = ""
-        self._repeated_characters = 0
+        self._passage_characters = 0
 
     def add(self, result: Record | Problem) -> None:
         if isinstance(result, Problem):
@@ -35,15 +35,16 @@ class FileChecker:
         context = result.context
         if len(context) > limits.MAX_RECORD_CHARACTERS:
             raise limits.record_too_large(result.place)
-        characters = len(result.question) + len(result.meta)
+        characters = len(result.question) + len(result.title) + len(result.meta)
         if context == self._last_context:
             result.context = context = self._last_context  # one copy for all of a passage's questions
-            self._repeated_characters += len(context)
-            if self._repeated_characters > limits.MAX_PASSAGE_TIMES_QUESTIONS:
-                raise limits.too_many_questions(f"the passage at {result.place}")
         else:
-            self._last_context, self._repeated_characters = context, 0
+            self._last_context, self._passage_characters = context, 0
             characters += len(context)
+        # An answer that is given by its offsets alone can be as long as the passage.
+        self._passage_characters += characters + len(context) * (len(result.answers or ()) or 1)
+        if self._passage_characters > limits.MAX_PASSAGE_TIMES_QUESTIONS:
+            raise limits.too_many_questions(f"the passage at {result.place}")
         for text, start, _ in result.answers or ():
             self._has_answers = True
             if text is not None and start is not None and not context.startswith(text, start):

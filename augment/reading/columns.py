@@ -13,8 +13,8 @@ from augment.terminal import quoted
 USUAL_NAMES = {
     "id": "id qid question_id qa_id qas_id example_id uid uuid",
     "title": "title document_title doc_title article_title",
-    "context": "context passage paragraph context_text passage_text paragraph_text document document_text "
-    "article story text content",
+    "context": "context passage paragraph context_text passage_text paragraph_text document_text text "
+    "content document article story",
     "question": "question question_text query",
     "answer": "answers answer answer_text answers.text answer_texts",
     "answer_start": "answer_start answers.answer_start answer_starts answers_start answer_start_index "

@@ -25,6 +25,12 @@ def is_corpus(folder: Location) -> bool:
     return {"format_version", "shards"} <= _parse_manifest(folder).keys()
 
 
+def is_data_of_corpus(folder: Location) -> bool:
+    """Whether this is a corpus's data/ folder, which is then read and checked as the corpus is."""
+    marks = (folder.parent / MANIFEST, folder.parent / UNFINISHED_DIR)
+    return folder.name == DATA_DIR and any(mark.exists() for mark in marks) and is_corpus(folder.parent)
+
+
 def read_manifest(folder: Location) -> dict[str, Any]:
     """The manifest of a finished corpus in a format that this version can read."""
     if (folder / UNFINISHED_DIR).exists():

@@ -11,7 +11,6 @@ from augment.errors import AugmentError
 from augment.reading import corpus
 from augment.reading.locations import URL, Location
 from augment.reading.options import Data
-from augment.schema import DATA_DIR, MANIFEST
 from augment.terminal import printable
 
 DATA_EXTENSIONS = re.compile(r"(\.(jsonl?|ndjson|[ct]sv|tab|txt|xls[xm]?|parquet|pq|arrow|gz))+$", re.I)
@@ -39,11 +38,7 @@ def find_inputs(data: Data, notes: list[str]) -> list[Input]:
     inputs: dict[object, Input] = {}
     for argument in arguments:
         name, location = _split_name(argument)
-        try:
-            found = _expand(location, notes)
-        except OSError as error:
-            raise AugmentError(f"{location} cannot be read: {printable(str(error))}") from None
-        for each in found:
+        for each in _expand(location, notes):
             identity = (name, each.location.local_path or each.location.shown)
             inputs.setdefault(identity, replace(each, domain=name, domain_is_given=bool(name)))
     domains = _name_domains({each.named_after for each in inputs.values() if not each.domain})
@@ -75,7 +70,7 @@ def _expand(location: Location, notes: list[str]) -> list[Input]:
 
 
 def _folder_inputs(folder: Location, notes: list[str]) -> Iterator[Input]:
-    if folder.name == DATA_DIR and (folder.parent / MANIFEST).exists() and corpus.is_corpus(folder.parent):
+    if corpus.is_data_of_corpus(folder):
         folder = folder.parent
     if corpus.is_corpus(folder):
         for shard in corpus.list_shards(folder):

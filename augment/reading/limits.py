@@ -41,6 +41,6 @@ def nested_too_deeply(place: str) -> UnreadableFileError:
 
 def too_many_questions(passage: str) -> UnreadableFileError:
     return UnreadableFileError(
-        f"{passage} has too many questions for its length: the limit for characters times questions is "
-        f"{MAX_PASSAGE_TIMES_QUESTIONS:,}. Cut it into shorter passages."
+        f"{passage} has too many questions or answers for its length: the limit for their number times its "
+        f"characters is {MAX_PASSAGE_TIMES_QUESTIONS:,}. Cut it into shorter passages."
     )

@@ -3,6 +3,10 @@
 import hashlib
 import posixpath
 import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -60,27 +64,55 @@ class Location:
         return None if self.remote else Path(self.path).resolve()
 
     def exists(self) -> bool:
-        return self.remote.exists(self.path) if self.remote else Path(self.path).exists()
+        with self.explaining_errors():
+            return self.remote.exists(self.path) if self.remote else Path(self.path).exists()
 
     def is_file(self) -> bool:
-        return self.remote.isfile(self.path) if self.remote else Path(self.path).is_file()
+        with self.explaining_errors():
+            return self.remote.isfile(self.path) if self.remote else Path(self.path).is_file()
 
     def is_folder(self) -> bool:
-        # Over HTTP every address passes for a folder, so a file is ruled out first.
-        if self.remote:
-            return not self.is_file() and self.remote.isdir(self.path)
-        return Path(self.path).is_dir()
+        with self.explaining_errors():
+            # Over HTTP every address passes for a folder, so a file is ruled out first.
+            if self.remote:
+                return not self.remote.isfile(self.path) and self.remote.isdir(self.path)
+            return Path(self.path).is_dir()
 
     def children(self) -> list["Location"]:
-        if self.remote:
-            paths = {path.rstrip("/") for path in self.remote.ls(self.path, detail=False)} - {self.path}
-            names = [posixpath.basename(path) for path in paths]
-        else:
-            names = [child.name for child in Path(self.path).iterdir()]
+        with self.explaining_errors():
+            if self.remote:
+                paths = {path.rstrip("/") for path in self.remote.ls(self.path, detail=False)} - {self.path}
+                names = [posixpath.basename(path) for path in paths]
+            else:
+                names = [child.name for child in Path(self.path).iterdir()]
         return [self / name for name in sorted(names)]
 
-    def open(self) -> BinaryIO:
-        return self.remote.open(self.path, "rb") if self.remote else Path(self.path).open("rb")
+    @contextmanager
+    def open(self) -> Iterator[BinaryIO]:
+        """A file that can be read more than once: a download or a pipe is first copied to a nameless one."""
+        with ExitStack() as stack:
+            with self.explaining_errors():
+                file = opened = stack.enter_context(
+                    self.remote.open(self.path, "rb") if self.remote else Path(self.path).open("rb")
+                )
+                if self.remote or not file.seekable():
+                    file = stack.enter_context(tempfile.TemporaryFile())
+                    shutil.copyfileobj(opened, file)
+                    file.seek(0)
+            yield file
+
+    @contextmanager
+    def explaining_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            # Each remote file system has error classes of its own, for a missing credential and the like.
+            if not (self.remote or isinstance(error, OSError)):
+                raise
+            why = getattr(error, "strerror", None) or str(error) or type(error).__name__
+            raise AugmentError(
+                f"{self} cannot be reached ({printable(why)}). Check the path and your access to it."
+            ) from None
 
 
 def fingerprint(file: Any) -> tuple[str, int]:

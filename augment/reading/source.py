@@ -3,12 +3,10 @@
 import errno
 import gc
 import mmap
-import shutil
 import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from typing import BinaryIO
+from contextlib import contextmanager
 
 import pyarrow as pa
 
@@ -103,7 +101,7 @@ def _read_input(
     container, layout = ContainerReader(columns, options.encoding), LayoutReader(columns)
     checker = FileChecker(options.locate_by_question)
     try:
-        with _open_seekable(source) as stream:
+        with location.open() as stream:
             sha256, size = fingerprint(stream)
             if source.sha256 not in (None, sha256):
                 raise AugmentError(f"{location} is damaged: it is not the shard that was written. {REBUILD}")
@@ -135,19 +133,6 @@ def _read_input(
         if error.errno == errno.ENOSPC:
             raise _no_room(error) from None
         raise AugmentError(f"{location} cannot be read: {printable(str(error))}") from None
-
-
-@contextmanager
-def _open_seekable(source: Input) -> Iterator[BinaryIO]:
-    """A file is read twice, for its hash and its content, so a download or a pipe is copied first."""
-    with ExitStack() as stack:
-        stream = stack.enter_context(source.location.open())
-        if source.location.remote or not stream.seekable():
-            copy = stack.enter_context(tempfile.TemporaryFile())
-            shutil.copyfileobj(stream, copy, limits.MEBIBYTE)
-            copy.seek(0)
-            stream = copy
-        yield stream
 
 
 def _measure(store: MemoryStore | DiskStore, report: ReadReport) -> None:

@@ -22,6 +22,11 @@ class Passage(NamedTuple):
     context: str
     rows: list[Row]
 
+    @property
+    def characters(self) -> int:
+        """About how much text its rows hold once each has the context."""
+        return sum(len(self.context) + len(row[1]) + len(row[2]) + len(row[10]) for row in self.rows)
+
 
 class MemoryStore:
     def __init__(self) -> None:

@@ -20,7 +20,7 @@ def to_tables(passages: Iterable[Passage]) -> Iterator[pa.Table]:
     group: list[Passage] = []
     rows = characters = 0
     for passage in passages:
-        more_characters = len(passage.context) * len(passage.rows)
+        more_characters = passage.characters
         if group and (
             rows + len(passage.rows) > TABLE_ROWS or characters + more_characters > TABLE_CHARACTERS
         ):

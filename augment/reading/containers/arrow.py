@@ -64,8 +64,9 @@ def _rows(batches: Iterator[pa.RecordBatch], kind: str) -> Iterator[tuple[str, d
             for row in batch.to_pylist():
                 number += 1
                 yield f"row {number}", row
-    except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
-        why = printable(str(error).strip()[:200])
+    # A damaged length makes Arrow ask for more memory than there is.
+    except (pa.ArrowException, OSError, ValueError, OverflowError, MemoryError) as error:
+        why = printable(str(error).strip()[:200]) or "an impossible size"
         raise BrokenFileError(
             f"the {kind} file is cut off or damaged ({why}). Download or export it again."
         ) from None

@@ -57,7 +57,8 @@ class LayoutReader:
             reason = "it is not a JSON object with a context and a question."
             return [StrayProblem(place, "", reason, to_json(place, value))]
 
-        if "paragraphs" in value:
+        roles = columns.match(tuple(value))
+        if "paragraphs" in value and not roles.question:
             self.name = "SQuAD"
             return squad.read_article(place, value, columns)
         if mrqa.is_passage(value):
@@ -79,7 +80,6 @@ class LayoutReader:
             self.name = "doccano"
             return doccano.read_example(place, value, columns)
 
-        roles = columns.match(tuple(value))
         if roles.context and roles.question:
             if type(value[roles.context]) in (list, dict) and (rows := _transposed(value)):
                 return self._read_list(place, rows, depth) if depth < _MAX_WRAPPERS else []

@@ -9,7 +9,7 @@ from typing import Any
 import orjson
 
 from augment.reading import limits
-from augment.reading.answers import YES_OR_NO, read_answers
+from augment.reading.answers import YES_OR_NO, holds_own_offsets, read_answers
 from augment.reading.cells import as_flag, as_text
 from augment.reading.columns import Columns, MissingColumnError, Roles
 from augment.reading.literals import parse_literal
@@ -61,6 +61,9 @@ def _record(place: str, row: dict[Any, Any], roles: Roles, labelled: bool | None
         answers = [answer for answer in answers if answer.text not in NO_ANSWER_MARKERS]
         unanswerable = unanswerable if answers else True
 
+    if others and others.get("labelled") is False:  # corpus rows that have lost some of their columns
+        labelled = False
+
     lineage, meta = None, to_json(place, others) if others else "{}"
     if roles.from_corpus:
         lineage = Lineage(*[as_text(row[name], name) for name in Lineage._fields])
@@ -86,10 +89,11 @@ def _answers(row: dict[Any, Any], roles: Roles, context: str, others: dict[str, 
         return None
     if others and others.get("answer_category") in ("YES", "NO"):
         raise BadRecordError(YES_OR_NO)
+    value = row.get(roles.answer)
     leftovers: list[dict[str, Any]] = []
-    answers = read_answers(
-        row.get(roles.answer), row.get(roles.answer_start), row.get(roles.answer_end), context, leftovers
-    )
+    answers = read_answers(value, row.get(roles.answer_start), row.get(roles.answer_end), context, leftovers)
+    if (roles.answer_start or roles.answer_end) and holds_own_offsets(value):
+        others.update({name: row[name] for name in (roles.answer_start, roles.answer_end) if name})
     if leftovers:
         others["answer_fields"] = leftovers
     return answers

@@ -83,6 +83,14 @@ def test_urls(tmp_path, corpus):
         assert read_rows(f"memory:/{root}/{name}") == expected
 
 
+def test_a_remote_error_of_any_class_is_explained(monkeypatch):
+    def no_credentials(*_):
+        raise RuntimeError("Unable to locate credentials")
+
+    monkeypatch.setattr(type(fsspec.filesystem("memory")), "isfile", no_credentials)
+    assert "cannot be reached (Unable to locate credentials)" in refusal("memory://bucket/a.json")
+
+
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
 def test_a_pipe(tmp_path):
     os.mkfifo(tmp_path / "pipe")

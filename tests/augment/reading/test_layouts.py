@@ -202,6 +202,12 @@ def test_a_doccano_text_with_no_span_is_unlabelled(tmp_path):
     assert outcomes(save_jsonl(tmp_path / "all.jsonl", rows)) == {"0": (DAWN, True), "1": ([], False)}
 
 
+def test_fields_that_only_look_like_ours_go_to_meta(tmp_path):
+    extra = {"start": "2021-05-01", "end": None, "paragraphs": 3, "op": "sale"}
+    (row,) = read_rows(save_jsonl(tmp_path / "a.jsonl", [question() | extra]))
+    assert (spans(row), row["op"], json.loads(row["meta"])) == (DAWN, "original", extra)
+
+
 def test_a_marker_word_at_the_end_of_the_passage_means_unanswerable(tmp_path):
     row = question(context="Fine. ANSWERNOTFOUND", answer="ANSWERNOTFOUND", start=6)
     assert outcomes(save_jsonl(tmp_path / "a.jsonl", [row])) == {"q1": ([], True)}
