@@ -117,7 +117,7 @@ def _spans_of(passages: Passages, passage: int) -> list[Span]:
 def _compose(cleaning: list[Edit], later: list[Edit]) -> list[Edit]:
     """Express edits of the cleaned text in the original's offsets, with the cleaning that they leave.
 
-    A cleaning edit makes one character at most, so a later edit holds all of it or none.
+    A cleaning edit makes one grapheme at most, so a later edit holds all of it or none.
     """
     growth = [0, *accumulate(len(edit.text) - (edit.end - edit.start) for edit in cleaning)]
     cleaned_ends = [edit.end + grown for edit, grown in zip(cleaning, growth[1:], strict=True)]

@@ -55,11 +55,12 @@ def generate(
     run's corpus is replaced only with `overwrite`.
     """
     options = AugmentOptions(n_aug, ops, alpha, preset, seed, lang, synonyms, protect)
-    _check_run(options, originals, workers, ray)
+    _check_run(options, originals, workers)
     terms = UserTerms.read(options)
     versions = versions_of(Augmenter(options, terms))
 
-    with _progress_bar(progress) as show:
+    # Connect first: a wrong address should not wait for the reading, nor cost a corpus to --overwrite.
+    with pools.ray_connection(ray), _progress_bar(progress) as show:
         with open_source(data, read) as source:
             tasks, first_number = plan_tasks(source.batches(), n_aug)
         job = Job(uuid.uuid4().hex, options, terms, first_number, originals, versions)
@@ -73,13 +74,11 @@ def generate(
     return GenerateResult(os.fspath(out), options, source.report, manifest, kept, tuple(folder.damaged))
 
 
-def _check_run(options: AugmentOptions, originals: bool, workers: int | None, ray: str | None) -> None:
+def _check_run(options: AugmentOptions, originals: bool, workers: int | None) -> None:
     if not originals and not options.n_aug:
         raise AugmentError("--no-originals with --n-aug 0 leaves nothing to write. Drop one of them.")
     if workers is not None and workers < 1:
         raise AugmentError(f"--workers must be 1 or more, not {workers}.")
-    if ray:
-        pools.import_ray()
 
 
 def _recorded_options(job: Job, read: ReadOptions) -> dict[str, Any]:
@@ -122,7 +121,7 @@ def _make_shards(
     show(len(folder.shards), len(tasks))
     pending = (task for task in tasks if task.number not in folder.shards)
     if ray:
-        pools.run_on_ray(job, pending, save, ray)
+        pools.run_on_ray(job, pending, save)
     elif remaining > 1 and (count := min(remaining, workers or pools.default_workers())) > 1:
         pools.run_in_workers(job, pending, save, count)
     else:

@@ -85,7 +85,7 @@ class GenerateResult:
             )
         if foreign := self.passages_not_english:
             yield (
-                f"{counted(foreign, 'passage')} did not look English, and so got no synonyms. "
+                f"{counted(foreign, 'passage')} did not look English, and got no synonyms. "
                 "Swap and deletion need none. For another language, pass --lang, and --synonyms FILE."
             )
         if self.manifest["made_by"].get("segmenter") == "char":
@@ -93,7 +93,8 @@ class GenerateResult:
 
     def _output_lines(self) -> Iterator[str]:
         if self.repaired:
-            yield f"Made {counted(len(self.repaired), 'damaged shard')} again: {', '.join(self.repaired[:5])}."
+            named = ", ".join(self.repaired[:5])
+            yield f"Made {counted(len(self.repaired), 'damaged shard')} again: {named}."
         contents = f"{counted(self.rows, 'row')} in {counted(self.shards, 'shard')}"
         if self.kept == self.shards:
             yield f"{self.out} already holds this corpus: {contents}."

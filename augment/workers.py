@@ -11,6 +11,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
@@ -53,11 +54,21 @@ def run_in_workers(job: Job, tasks: Iterable[Task], save: Save, workers: int) ->
         pool.shutdown(kill_workers=True)
 
 
-def run_on_ray(job: Job, tasks: Iterable[Task], save: Save, address: str) -> None:
-    ray = import_ray()
-    own_connection = not ray.is_initialized()
-    if own_connection:
-        _connect(ray, address)
+@contextmanager
+def ray_connection(address: str | None) -> Iterator[None]:
+    """Be connected to the cluster at `address`, if there is one. A connection of the caller's own is kept."""
+    if address is None or (ray := _import_ray()).is_initialized():
+        yield
+        return
+    _connect(ray, address)
+    try:
+        yield
+    finally:
+        ray.shutdown()
+
+
+def run_on_ray(job: Job, tasks: Iterable[Task], save: Save) -> None:
+    ray = _import_ray()
     try:
         # Ray runs a task again, elsewhere, when its worker or its node dies.
         remote, shared_job = ray.remote(num_cpus=1, max_retries=3)(make_shard), ray.put(job)
@@ -71,17 +82,14 @@ def run_on_ray(job: Job, tasks: Iterable[Task], save: Save, address: str) -> Non
         cause = getattr(error, "cause", None) or error
         if isinstance(cause, AugmentError):
             raise cause from None
-        summary = str(cause).strip().splitlines()[-1:]
+        last_line = str(cause).strip().rpartition("\n")[2]
         raise AugmentError(
-            f"A task failed on the Ray cluster: {''.join(summary)} "
+            f"A task failed on the Ray cluster: {last_line} "
             f"Check that every node is up and has qa-aug installed. {_RESUME}."
         ) from error
-    finally:
-        if own_connection:
-            ray.shutdown()
 
 
-def import_ray() -> Any:
+def _import_ray() -> Any:
     try:
         import ray
     except ImportError:

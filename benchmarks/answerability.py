@@ -69,10 +69,9 @@ def main() -> None:
     for name, wanted in [*((op, [op]) for op in ops), ("all", ops)]:
         copies = rows.filter(pc.field("op").isin(wanted))
         before, after, changed = f1(copies, "source_id"), f1(copies, "id"), share_changed(originals, copies)
-        print(
-            f"| {name} | {len(copies):,} | {before:.2f} | {after:.2f} | {after / before:.1%} | {changed:.1%} |"
-        )
-    raise SystemExit(0 if after / before >= F1_KEPT and changed >= WORDS_CHANGED else 1)
+        kept = after / before
+        print(f"| {name} | {len(copies):,} | {before:.2f} | {after:.2f} | {kept:.1%} | {changed:.1%} |")
+    raise SystemExit(0 if kept >= F1_KEPT and changed >= WORDS_CHANGED else 1)
 
 
 if __name__ == "__main__":

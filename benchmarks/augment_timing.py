@@ -25,8 +25,12 @@ def timed(*command: object, one_core: bool = False) -> Timing:
         if one_core and hasattr(os, "sched_setaffinity"):
             os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
+    # An installed package has its bytecode; a checkout must be allowed to write it.
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     started = time.perf_counter()
-    process = subprocess.Popen([str(part) for part in command], stdout=subprocess.DEVNULL, preexec_fn=pin)
+    process = subprocess.Popen(
+        [str(part) for part in command], stdout=subprocess.DEVNULL, env=environment, preexec_fn=pin
+    )
     _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - started
     if status:

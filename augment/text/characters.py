@@ -3,9 +3,10 @@
 from functools import cache
 
 import numpy as np
+import pyarrow as pa
 import regex
 
-from augment.arrays import following, lengths_of, offsets_of, preceding
+from augment.arrays import following, integers, lengths_of, offsets_of, preceding, to_numpy
 
 LETTER = 1
 # A letter of a script that puts no spaces between words.
@@ -67,6 +68,18 @@ class Characters:
     def slices(self, starts: np.ndarray, ends: np.ndarray) -> list[str]:
         text = self.text
         return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+
+    def number_spellings(self, starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, list[str]]:
+        """Give each word the number of its spelling, and list the spellings. Only those become strings."""
+        # Seen as an Arrow array, the text is a gap, a word, a gap, a word and so on.
+        cuts = np.append(0, np.column_stack([starts, ends])) * self.codes.itemsize
+        buffers = [None, pa.py_buffer(cuts), pa.py_buffer(self.codes)]
+        pieces = pa.Array.from_buffers(pa.large_binary(), len(cuts) - 1, buffers)
+        encoded = pieces.take(integers(np.arange(1, len(pieces), 2))).dictionary_encode()
+        numbers = to_numpy(encoded.indices).astype(np.int64)
+        example = np.empty(len(encoded.dictionary), np.int64)
+        example[numbers] = np.arange(len(numbers))
+        return numbers, self.slices(starts[example], ends[example])
 
     def _find_clusters(self, texts: list[str], passages: np.ndarray) -> None:
         for passage in passages.tolist():

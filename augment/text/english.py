@@ -53,5 +53,6 @@ def is_number_word(lowered: str) -> bool:
 
 def indefinite_article(word: str, old_article: str = "a") -> str:
     """Choose "a" or "an" to go before `word`, in the case of the article that it replaces."""
-    article = "an" if _STARTS_WITH_VOWEL_SOUND.match(word) else "a"
-    return article if old_article.islower() else article.upper()
+    if old_article.isupper():
+        return indefinite_article(word.lower()).upper()
+    return "an" if _STARTS_WITH_VOWEL_SOUND.match(word) else "a"

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from augment.arrays import following, preceding
 from augment.errors import AugmentError
-from augment.text.characters import LETTER, Characters
+from augment.text.characters import LETTER, UNSPACED, Characters
 
 _SEGMENTER_PACKAGES = {"ja": "sudachipy sudachidict_core", "th": "pythainlp", "vi": "pyvi"}
 # Sudachi refuses a text of more than 48 KB.
@@ -19,7 +20,7 @@ _NEGATIONS_BY_LANGUAGE = {
     "de": "nicht kein keine keinen keinem keiner keines nie niemals nichts niemand weder ohne",
     "el": "δεν μη μην όχι ποτέ χωρίς",
     "es": "no nunca jamás nada nadie ningún ninguna ninguno ni sin tampoco",
-    "fr": "ne n' n’ pas non jamais rien aucun aucune ni sans",
+    "fr": "ne pas non jamais rien aucun aucune ni sans",
     "hi": "नहीं न मत बिना",
     "it": "non mai niente nulla nessuno nessuna né senza",
     "ja": "ない なかっ ず ぬ",
@@ -40,7 +41,11 @@ _NEGATING_CHARACTERS = frozenset("不没沒无無未非别別否勿")
 
 def is_foreign_negation(lowered: str) -> bool:
     """All languages are checked at once, since the user may not have said which one this is."""
-    return lowered in _NEGATIONS or not _NEGATING_CHARACTERS.isdisjoint(lowered)
+    return (
+        lowered in _NEGATIONS
+        or lowered.startswith(("n'", "n’"))
+        or not _NEGATING_CHARACTERS.isdisjoint(lowered)
+    )
 
 
 def chinese_segmenter() -> str:
@@ -70,7 +75,6 @@ class SpacyLanguage:
         self.versions = {"spacy": version("spacy")}
         if code == "zh":
             self.versions["segmenter"] = chinese_segmenter()
-            logging.getLogger("jieba").setLevel(logging.WARNING)
 
     def is_number(self, word: str) -> bool:
         from spacy.attrs import LIKE_NUM
@@ -86,12 +90,13 @@ class SpacyLanguage:
             ):
                 spans += self._tokens(characters.text, start, stop - 1)
         starts, ends = np.array(spans, np.int64).reshape(-1, 2).T
-        is_word = (
-            characters.are(LETTER)[starts]
-            & characters.starts_cluster[starts]
-            & characters.starts_cluster[ends]
-        )
-        return starts[is_word], ends[is_word]
+        aligned = characters.starts_cluster[starts] & characters.starts_cluster[ends]
+        is_word = aligned & characters.are(LETTER)[starts]
+        starts, ends = starts[is_word], ends[is_word]
+        # spaCy parts "l'eau" in two, and moving one half would glue the other to a stranger.
+        spaced = ~characters.are(UNSPACED)[starts]
+        glued = (starts == preceding(ends)) & spaced & preceding(spaced)
+        return starts[~glued], ends[~following(glued)]
 
     def _tokens(self, text: str, start: int, stop: int) -> list[tuple[int, int]]:
         spans = []
@@ -111,8 +116,11 @@ class SpacyLanguage:
 
 
 def _tokenizer_config(code: str) -> dict[str, Any]:
-    if code == "zh":
-        return {"nlp": {"tokenizer": {"segmenter": chinese_segmenter()}}}
+    if code == "zh" and chinese_segmenter() == "jieba":
+        import jieba
+
+        jieba.setLogLevel(logging.WARNING)
+        return {"nlp": {"tokenizer": {"segmenter": "jieba"}}}
     if code == "ko":
         # Korean has spaces, and spaCy's default for it needs a MeCab that pip cannot install.
         return {"nlp": {"tokenizer": {"@tokenizers": "spacy.Tokenizer.v1"}}}

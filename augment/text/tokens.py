@@ -21,10 +21,7 @@ class Tokens:
         self.first_word = np.searchsorted(self.start, self.characters.offsets)
         self.passage, _ = expand(np.diff(self.first_word))
 
-        numbers: defaultdict[str, int] = defaultdict(count().__next__)
-        spellings = self.characters.slices(self.start, self.end)
-        self.form = np.fromiter(map(numbers.__getitem__, spellings), np.int64, len(spellings))
-        self.spellings = list(numbers)
+        self.form, self.spellings = self.characters.number_spellings(self.start, self.end)
 
     def __len__(self) -> int:
         return len(self.start)

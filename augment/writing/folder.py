@@ -115,9 +115,8 @@ class CorpusFolder:
             return None
         if len(self._store.names(DATA_DIR)) != len(finished["shards"]):
             return None
-        return (
-            finished if all(self._is_intact(entry["path"], entry) for entry in finished["shards"]) else None
-        )
+        intact = all(self._is_intact(entry["path"], entry) for entry in finished["shards"])
+        return finished if intact else None
 
     def _begin(self, earlier: Json | None) -> None:
         if earlier:

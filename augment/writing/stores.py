@@ -1,11 +1,11 @@
 """The few file operations that a corpus folder needs, on a local disk and behind an fsspec URL."""
 
+import io
 import os
 import uuid
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from tempfile import SpooledTemporaryFile
 from typing import IO, Protocol
 
 from augment.errors import AugmentError
@@ -42,8 +42,12 @@ class Store(Protocol):
 
 
 def open_store(location: str | os.PathLike) -> Store:
-    location = os.fspath(location).removeprefix("file://")
+    location = _without_local_scheme(location)
     return RemoteStore(location) if "://" in location else LocalStore(Path(location).expanduser())
+
+
+def _without_local_scheme(location: str | os.PathLike) -> str:
+    return os.fspath(location).removeprefix("file://").removeprefix("local://")
 
 
 class LocalStore:
@@ -89,7 +93,7 @@ class LocalStore:
             (self.root / source).rename(self.root / target)
 
     def holds(self, path: str | os.PathLike, name: str) -> bool:
-        return Path(path).resolve().is_relative_to((self.root / name).resolve())
+        return Path(_without_local_scheme(path)).resolve().is_relative_to((self.root / name).resolve())
 
     @contextmanager
     def lock(self) -> Iterator[None]:
@@ -148,11 +152,10 @@ class RemoteStore:
     @contextmanager
     def create(self, name: str) -> Iterator[IO[bytes]]:
         # fsspec uploads what it has when a file is closed, even after an error, so gather it all first.
-        with SpooledTemporaryFile(64 << 20) as gathered:
-            yield gathered
-            gathered.seek(0)
-            self._check_owner()
-            self._put(name, gathered.read())
+        gathered = io.BytesIO()
+        yield gathered
+        self._check_owner()
+        self._put(name, gathered.getvalue())
 
     def remove(self, name: str) -> None:
         path = f"{self.root}/{name}"

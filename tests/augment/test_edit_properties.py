@@ -1,5 +1,6 @@
 """What must hold of every copy of any passage, with answers that nest, touch, repeat and cut words."""
 
+from functools import cache
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -12,6 +13,7 @@ from augment.arrays import objects
 from augment.copies import Augmenter, AugmentOptions
 from augment.edits import Edits, Passages, apply_edits
 from augment.options import OPERATION_NAMES, PRESETS
+from augment.text.terms import UserTerms
 from tests.augment.passages import HARBOUR, as_table, broken_spans, question_row
 
 WORDS = st.sampled_from(HARBOUR.split()[:40])
@@ -33,6 +35,12 @@ def passages(draw):
 def rows_of(context, spans, prefix="q"):
     groups = [spans[:2], [], spans[2:]]
     return [question_row(f"{prefix}{n}", context, "What?", group) for n, group in enumerate(groups)]
+
+
+@cache
+def augmenter_with_terms(options):
+    synonyms = {"old harbour": ("elder port",), "a": ("one",), "港口": ("码头",)}
+    return Augmenter(options, UserTerms(synonyms, protected=("large ships", "繁")))
 
 
 def replay(context, edits):
@@ -72,6 +80,16 @@ def test_every_span_survives(preset, op, passage, alpha, seed):
         assert copy.context.strip()
     assert len({context, *(copy.context for copy in copies)}) == len(copies) + 1, "no copy repeats"
     assert Augmenter(options).copies(table) == copies
+
+
+@pytest.mark.parametrize("lang", ["en", "de", "zh"])
+@settings(max_examples=30)
+@given(passage=passages(), preset=st.sampled_from(PRESETS))
+def test_spans_survive_the_users_terms_in_any_language(lang, passage, preset):
+    context, spans = passage
+    options = AugmentOptions(alpha=0.5, preset=preset, lang=lang, synonyms="given as terms")
+    for copy in augmenter_with_terms(options).copies(as_table(rows_of(context, spans))):
+        check_copy(context, spans, copy)
 
 
 @settings(max_examples=40)

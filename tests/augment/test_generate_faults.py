@@ -253,13 +253,13 @@ def test_overwrite_replaces_no_file_that_only_looks_like_ours(data, out, tmp_pat
     assert file_hashes(out) == before
 
 
-@pytest.mark.parametrize("given", ["out", "out/data/train-00000.parquet", "link"])
+@pytest.mark.parametrize("given", ["{}/out", "{}/out/data/train-00000.parquet", "{}/link", "file://{}/out"])
 def test_overwrite_never_replaces_an_input(data, out, tmp_path, given):
     generate(data, out, workers=1)
     (tmp_path / "link").symlink_to(out)
     before = file_hashes(out)
     with pytest.raises(AugmentError, match="The input"):
-        generate(tmp_path / given, out, overwrite=True)
+        generate(given.format(tmp_path), out, overwrite=True)
     assert file_hashes(out) == before
 
 

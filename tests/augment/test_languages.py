@@ -77,6 +77,13 @@ def test_a_german_negation_is_kept(lang):
     )
 
 
+def test_an_elided_word_moves_with_its_host():
+    context = "Le port n'est pas très grand mais l'eau y est calme toute l'année"
+    copies = copies_of(context, NO_ANSWER, lang="fr", ops=["rs"], alpha=0.3, n_aug=10)
+    assert len(copies) == 10
+    assert all(sorted(copy.context.split()) == sorted(context.split()) for copy in copies)
+
+
 def test_without_synonyms_another_language_gets_swaps_and_deletions(tmp_path):
     data = write_rows(tmp_path / "de.jsonl", passage_rows(GERMAN, {"Wer?": ["Maria Olsen"]}))
     result = generate(data, tmp_path / "out", lang="de", n_aug=10)
