@@ -70,9 +70,10 @@ class Collector:
 
     def _note_repairs(self, checked: Checked, question_id: str, file: InputFile) -> None:
         file.repaired += 1
+        place = checked.record.place
         for given, (text, start, kind) in zip(checked.record.answers or (), checked.spans, strict=True):
             if kind:
-                repair = Repair(file.path, question_id, kind, given.text, given.start, text, start)
+                repair = Repair(file.path, place, question_id, kind, given.text, given.start, text, start)
                 self._report.repairs.append(repair, 2 * len(text))
                 self._report.repair_counts[kind] += 1
 

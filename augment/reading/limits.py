@@ -9,6 +9,7 @@ MAX_RECORD_CHARACTERS = 32 * MEBIBYTE
 MAX_NESTING = 250
 # Excel can save an empty line for each of a sheet's 2**20 rows.
 MAX_BLANK_LINES = 2**21
+MAX_UNUSABLE_RECORDS = 100_000
 # A passage's rows each hold its text and must fit one Arrow column of 2 GiB, at up to 4 bytes a character.
 MAX_PASSAGE_TIMES_QUESTIONS = 500_000_000
 
@@ -31,6 +32,10 @@ def record_too_large(place: str) -> UnreadableFileError:
         f"{place} is larger than the limit of {MAX_RECORD_CHARACTERS:,} characters for one record. "
         "Cut it into shorter passages."
     )
+
+
+def too_many_empty(limit: int, things: str) -> UnreadableFileError:
+    return UnreadableFileError(f"it has more than the limit of {limit:,} {things} in a row. Remove them.")
 
 
 def nested_too_deeply(place: str) -> UnreadableFileError:

@@ -92,14 +92,15 @@ class Location:
         """A file that can be read more than once: a download or a pipe is first copied to a nameless one."""
         with ExitStack() as stack:
             with self.explaining_errors():
-                file = opened = stack.enter_context(
-                    self.remote.open(self.path, "rb") if self.remote else Path(self.path).open("rb")
-                )
+                file = opened = stack.enter_context(self._open())
                 if self.remote or not file.seekable():
                     file = stack.enter_context(tempfile.TemporaryFile())
                     shutil.copyfileobj(opened, file)
                     file.seek(0)
             yield file
+
+    def _open(self) -> BinaryIO:
+        return self.remote.open(self.path, "rb") if self.remote else Path(self.path).open("rb")
 
     @contextmanager
     def explaining_errors(self) -> Iterator[None]:

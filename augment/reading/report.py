@@ -34,6 +34,7 @@ class InputFile:
 
 class Repair(NamedTuple):
     file: str
+    place: str
     id: str
     kind: str
     given_text: str | None
@@ -124,7 +125,8 @@ class ReadReport:
         lines = [f"Read {counted(self.questions, 'question')} on {counted(self.passages, 'passage')}."]
         for kind, count in self.repair_counts.most_common():
             example = next(repair for repair in self.repairs if repair.kind == kind)
-            lines.append(f"Repaired {counted(count, 'answer')}: {kind} (first: id {quoted(example.id)}).")
+            where = ", ".join(filter(None, (example.place, f"id {quoted(example.id)}")))
+            lines.append(f"Repaired {counted(count, 'answer')}: {kind} (first: {where}).")
         if renamed := next(iter(self.renamed_ids), None):
             lines.append(
                 f"Renamed {counted(len(self.renamed_ids), 'repeated id')} "

@@ -95,7 +95,7 @@ def _read_large_object(cursor: JsonCursor, place: str, depth: int) -> Iterator[I
     fields: dict[str, Any] = {}
     field_characters = 0
     # The paragraphs wait, because the title that they inherit may come after them.
-    paragraphs: Spool[Any] = Spool()
+    paragraphs: Spool[tuple[str, dict[str, Any]]] = Spool()
     has_parts = False
     for key in cursor.members():
         if key == "data" and depth == 0 and cursor.peek() == "[":
@@ -103,8 +103,12 @@ def _read_large_object(cursor: JsonCursor, place: str, depth: int) -> Iterator[I
             yield from _read_array(cursor, depth)
         elif key == "paragraphs" and cursor.peek() == "[":
             has_parts = True
-            for _ in cursor.elements():
-                paragraphs.append(cursor.value(), cursor.last_length)
+            for number in cursor.elements():
+                at, paragraph = f"{place}, paragraph {number}".removeprefix(", "), cursor.value()
+                if isinstance(paragraph, dict) and paragraph.get("qas"):
+                    paragraphs.append((at, paragraph), cursor.last_length)
+                else:
+                    yield at, paragraph
         else:
             fields[key] = cursor.value()
             field_characters += len(key) + cursor.last_length
@@ -112,6 +116,5 @@ def _read_large_object(cursor: JsonCursor, place: str, depth: int) -> Iterator[I
                 raise too_large
     if not has_parts:
         raise too_large
-    for number, paragraph in enumerate(paragraphs, 1):
-        at = f"{place}, paragraph {number}".removeprefix(", ")
-        yield at, fields | paragraph if isinstance(paragraph, dict) else paragraph
+    for at, paragraph in paragraphs:
+        yield at, fields | paragraph

@@ -6,7 +6,9 @@ from itertools import chain
 from typing import TextIO
 
 from augment.reading import limits
-from augment.reading.records import UnreadableFileError
+
+# A spreadsheet saves an empty row as its separators.
+_BLANK = ' \t\r\n,;|"\ufeff'
 
 
 def read_lines(head: str, text: TextIO) -> Iterator[str]:
@@ -17,9 +19,7 @@ def read_lines(head: str, text: TextIO) -> Iterator[str]:
     for number, line in enumerate(chain(first_lines, iter(lambda: text.readline(most + 1), "")), 1):
         if len(line) > most:
             raise limits.record_too_large(f"line {number}")
-        blank_lines = blank_lines + 1 if line.isspace() else 0
+        blank_lines = blank_lines + 1 if not line.lstrip(_BLANK) else 0
         if blank_lines > limits.MAX_BLANK_LINES:
-            raise UnreadableFileError(
-                f"it has more than the limit of {limits.MAX_BLANK_LINES:,} blank lines in a row. Remove them."
-            )
+            raise limits.too_many_empty(limits.MAX_BLANK_LINES, "blank lines")
         yield line

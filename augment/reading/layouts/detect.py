@@ -39,15 +39,18 @@ class LayoutReader:
         yield from results
 
     def _read_items(self, items: Iterable[Item]) -> Iterator[Record | Problem]:
+        unusable = 0
         for item in items:
-            if isinstance(item, Problem):
-                yield item
-                continue
-            place, value = item
+            unusable += 1
+            if unusable > limits.MAX_UNUSABLE_RECORDS:
+                raise limits.too_many_empty(limits.MAX_UNUSABLE_RECORDS, "unusable records")
             try:
-                yield from self._read_value(place, value, depth=0)
+                for result in [item] if isinstance(item, Problem) else self._read_value(*item, depth=0):
+                    if isinstance(result, Record):
+                        unusable = 0
+                    yield result
             except RecursionError:
-                raise limits.nested_too_deeply(place) from None
+                raise limits.nested_too_deeply(item[0]) from None
 
     def _read_value(self, place: str, value: Any, depth: int) -> Iterable[Record | Problem]:
         columns = self._columns

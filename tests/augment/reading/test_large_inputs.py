@@ -94,7 +94,8 @@ def test_a_passage_of_a_million_characters(tmp_path):
         pytest.param(b'context,question\n"', b"a" * 99 + b"\n", "for one record", id="open quote"),
         (b"", b"[", "nested deeper"),
         (b'{"a":', b'{"a":', "nested deeper"),
-        (b"context,question\n", b"\n", "blank lines"),
+        (b"context,question\n", b",\n", "blank lines"),
+        (b'{"context": "a", "question": "b"}\n', b"{}\n", "unusable records"),
         (b"[", b" ", "for one record"),
     ],
 )
