@@ -207,7 +207,7 @@ def trainer_data(data: Sequence[str], read: "augment.ReadOptions", spare: str | 
         table, findings = augment.read_table(others, read)
         if spare and Path(spare).resolve() in findings.local_paths:
             raise TrainerError(f"{spare} is an input, which is never replaced. Choose another --out.")
-        if findings.repairs or findings.renamed_ids or findings.rejections or findings.notes:
+        if findings.has_findings:
             show(findings, stderr=True)
         parts.append(table)
     return parts

@@ -1,6 +1,7 @@
 """Savings that matter only on a CPU, where memory traffic and random numbers cost as much as arithmetic."""
 
 import ctypes
+import os
 import platform
 
 import torch
@@ -17,6 +18,15 @@ def keep_freed_memory() -> None:
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
         libc.mallopt(_M_TRIM_THRESHOLD, 1 << 30)
+
+
+def limit_kernel_caches() -> None:
+    """oneDNN and torch each keep 1,024 compiled shapes: gigabytes, where every pass has new shapes.
+
+    Both read their setting at the first bf16 product. One pass's shapes are enough, as its layers share them.
+    """
+    for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(name, "64")
 
 
 def keep_mask(like: torch.Tensor, dropout: float) -> torch.Tensor:

@@ -9,7 +9,7 @@ import torch
 from torch import nn
 from transformers import PreTrainedModel
 
-from trainer.cpu_tuning import keep_freed_memory, use_quick_dropout
+from trainer.cpu_tuning import keep_freed_memory, limit_kernel_caches, use_quick_dropout
 from trainer.hardware import to_device, uses_bf16
 from trainer.models import first_position
 from trainer.options import Precision
@@ -41,6 +41,7 @@ class Network(nn.Module):
         self._passage_type = passage_type if getattr(model.config, "type_vocab_size", 0) > 1 else 0
         if device.type == "cpu":
             keep_freed_memory()
+            limit_kernel_caches()
             use_quick_dropout(model)
         if self.packed:
             enable_packing(model)
