@@ -17,7 +17,7 @@ def offsets_of(sizes: np.ndarray) -> np.ndarray:
     return offsets
 
 
-def lengths_of(texts: Sequence[str] | np.ndarray) -> np.ndarray:
+def lengths_of(texts: Sequence[str] | Sequence[bytes]) -> np.ndarray:
     return np.fromiter(map(len, texts), np.int64, len(texts))
 
 
@@ -77,7 +77,7 @@ def integers(numbers: np.ndarray) -> pa.Array:
 
 def strings(texts: Sequence[str]) -> pa.Array:
     encoded = [text.encode() for text in texts]
-    offsets = offsets_of(np.fromiter(map(len, encoded), np.int64, len(encoded)))
+    offsets = offsets_of(lengths_of(encoded))
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
     return pa.Array.from_buffers(pa.large_string(), len(encoded), buffers)
 

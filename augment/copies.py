@@ -19,8 +19,8 @@ from augment.text.terms import UserTerms
 
 __all__ = ["AugmentOptions", "Augmenter", "Copy", "Edit"]
 
-# Raise this whenever the same inputs and options come to give other rows, so that a run begun before the
-# change is not finished after it.
+# Raise this whenever the same inputs and options come to give other rows, or cut them into other shards,
+# so that a run begun before the change is not finished after it.
 REVISION = 1
 
 Span = tuple[int, int]

@@ -82,7 +82,7 @@ def apply_edits(passages: Passages, edits: Edits) -> Passages:
         raise ValueError("an edit must not reach into a span")
 
     first_edit = offsets_of(np.bincount(edits.passage, minlength=len(passages)))
-    growth = offsets_of(lengths_of(edits.text) - (edits.end - edits.start))
+    growth = offsets_of(lengths_of(edits.text.tolist()) - (edits.end - edits.start))
     shift = growth[edits_before] - growth[first_edit[owner]]
     texts = _splice(passages.texts, edits, first_edit)
     return Passages(texts, passages.span_counts, passages.span_start + shift, passages.span_end + shift)

@@ -50,7 +50,7 @@ def generate(
     >>> result.rows, result.copies_made
 
     `AugmentOptions` describes the options from `n_aug` to `protect`. The same inputs and options give the
-    same bytes, whatever `workers` (by default, one a core) or `ray` (a cluster's address) is. So calling
+    same bytes, whatever `workers` (by default, up to one a core) or `ray` (a cluster's address) is. So calling
     again finishes an interrupted run, mends a damaged shard, and leaves a sound corpus alone. Another
     run's corpus is replaced only with `overwrite`.
     """
@@ -122,7 +122,7 @@ def _make_shards(
     pending = (task for task in tasks if task.number not in folder.shards)
     if ray:
         pools.run_on_ray(job, pending, save)
-    elif remaining > 1 and (count := min(remaining, workers or pools.default_workers())) > 1:
+    elif (count := pools.count_workers(workers, remaining)) > 1:
         pools.run_in_workers(job, pending, save, count)
     else:
         pools.run_here(job, pending, save)

@@ -26,7 +26,7 @@ from augment.writing.shards import decoded_sizes
 
 # Work is counted in characters written. A shard is a second or two of it: all that a kill can lose.
 # A block is augmented in one go, and so sets a worker's memory.
-SHARD_WORK = 160_000_000
+SHARD_WORK = 64_000_000
 BLOCK_WORK = 12_000_000
 _ANALYSIS_IN_COPIES = 8
 _ROW_WORK = 100

@@ -27,11 +27,15 @@ _TASKS_PER_WORKER = 2
 _CONNECT_SECONDS = 10
 
 
-def default_workers() -> int:
-    """Count the cores that this process may use, which in a container are fewer than the machine has."""
+def count_workers(asked: int | None, tasks: int) -> int:
+    """By default, use the cores that this process may, but start no worker for just one task."""
+    if asked is not None:
+        return min(asked, tasks)
+    if tasks < 2 * _TASKS_PER_WORKER:
+        return 1
     from loky import cpu_count
 
-    return cpu_count()
+    return min(cpu_count(), tasks // _TASKS_PER_WORKER)
 
 
 def run_here(job: Job, tasks: Iterable[Task], save: Save) -> None:

@@ -4,6 +4,7 @@
 
 The share of changed words comes from a diff that knows nothing of the edits: it is the words of the longer
 text that are not in the two texts' longest common subsequence. So a swap of neighbours counts as one word.
+The reader answers five rows for each question, which takes minutes on a CPU; --n-aug 1 makes that two.
 Exits with 1 unless at least 98% of the F1 is kept with at least 8% of the words changed.
 """
 

@@ -107,7 +107,7 @@ def workers(data: Path, questions: int, folder: Path) -> Iterator[str]:
     size = questions // 10
     path = make_input(folder / f"{size}.jsonl", scattered_rows, data, size)
     # Reading is done by one process, so the gain depends on how much augmenting there is beside it.
-    for n_aug in (16, 128):
+    for n_aug in (16, 64):
         one, two = (run(f"{size:,} questions, jsonl", path, n_aug, count) for count in (1, 2))
         yield f"Two workers at --n-aug {n_aug}: {one.seconds / two.seconds:.2f} times as fast as one."
 

@@ -72,16 +72,17 @@ class Vocabulary:
         return self._describe_english(word, lowered, traits)
 
     def _describe_english(self, word: str, lowered: str, traits: int) -> Description:
+        if lowered in ("a", "an"):
+            traits |= ARTICLE
+        # A name needs no looking up. A word all in capitals does, since its whole passage may be so.
+        if traits & CAPITALISED and traits & LOWER_CASE:
+            return traits, ()
         if not traits & FIXED and lowered not in lexicon.shared_words():
             traits |= ENGLISH_WORD if lexicon.is_english(lowered) else UNKNOWN_WORD
         if english.is_negation(lowered) or english.is_number_word(lowered):
             traits |= FIXED
-        if lowered in english.FUNCTION_WORDS:
-            return traits | ARTICLE * (lowered in ("a", "an")), ()
-        # Any other capitalised word is a name. One in capitals may be a word of a passage in capitals.
-        if word == lowered:
-            return traits, self._english_synonyms(word)
-        return traits, tuple(map(str.upper, self._english_synonyms(lowered))) if word.isupper() else ()
+        synonyms = () if lowered in english.FUNCTION_WORDS else self._english_synonyms(lowered)
+        return traits, tuple(map(str.upper, synonyms)) if traits & CAPITALISED else synonyms
 
     def _listed_synonyms(self, word: str) -> tuple[str, ...]:
         if self.language and word.lower() in self.language.stop_words:
