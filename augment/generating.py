@@ -50,9 +50,9 @@ def generate(
     >>> result.rows, result.copies_made
 
     `AugmentOptions` describes the options from `n_aug` to `protect`. The same inputs and options give the
-    same bytes, whatever `workers` (by default, up to one a core) or `ray` (a cluster's address) is. So calling
-    again finishes an interrupted run, mends a damaged shard, and leaves a sound corpus alone. Another
-    run's corpus is replaced only with `overwrite`.
+    same bytes, whatever `workers` (by default, up to one a core) or `ray` (a cluster's address) is. So
+    calling again finishes an interrupted run, mends a damaged shard, and leaves a sound corpus alone.
+    Another run's corpus is replaced only with `overwrite`.
     """
     options = AugmentOptions(n_aug, ops, alpha, preset, seed, lang, synonyms, protect)
     _check_run(options, originals, workers)

@@ -25,6 +25,9 @@ def _close_gaps(characters: Characters, held: np.ndarray) -> Edits:
     between_passages = np.zeros(len(held), bool)
     between_passages[characters.offsets[1:] - 1] = True
     whole_cluster = characters.starts_cluster & following(characters.starts_cluster)
+    # CR LF is one cluster too, and an answer can end in the middle of it.
+    pair = (characters.codes == ord("\r")) & following(characters.codes == ord("\n"))
+    held = held | preceding(pair & held) | (pair & following(held))
     gap = characters.are(PUNCTUATION | WHITESPACE) & whole_cluster & ~held & ~between_passages
     starts, ends = np.flatnonzero(gap & ~preceding(gap)), np.flatnonzero(gap & ~following(gap)) + 1
 

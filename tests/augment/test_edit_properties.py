@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 import pytest
 import regex
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from augment.arrays import objects
@@ -68,6 +68,7 @@ def check_copy(context, spans, copy):
 @pytest.mark.parametrize("preset", PRESETS)
 @pytest.mark.parametrize("op", OPERATION_NAMES)
 @given(passage=passages(), alpha=st.sampled_from([0.05, 0.3, 1]), seed=st.integers(-5, 5))
+@example(passage=("The old\r\nharbour was busy", [(4, 8)]), alpha=0.3, seed=0)
 def test_every_span_survives(preset, op, passage, alpha, seed):
     context, spans = passage
     options = AugmentOptions(n_aug=3, ops=[op], alpha=alpha, preset=preset, seed=seed)
