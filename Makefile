@@ -21,7 +21,7 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 
 test: lint
-	$(BIN)/pytest -m "not cluster"
+	$(BIN)/pytest -m "not cluster" --numprocesses auto --maxprocesses 4
 
 # Adds the tests that start Ray, an S3 server and a process group on loopback.
 test-all: test $(VENV)/.cluster

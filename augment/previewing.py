@@ -15,6 +15,7 @@ from augment.highlighting import Mark, excerpt, stretches
 from augment.options import OPERATION_NAMES
 from augment.reading import Data, ReadOptions, Source, open_source
 from augment.reading.options import DEFAULT_OPTIONS
+from augment.rows import highest_copy_number
 from augment.terminal import counted, plain, printable, quoted
 
 SHOWN_QUESTIONS = 5
@@ -34,9 +35,9 @@ def preview(
     """
     if passages < 1:
         raise AugmentError(f"--passages must be 1 or more, not {passages}.")
-    augmenter = Augmenter(options)
     legend = Text.assemble(("answer", ANSWER), "  ", ("[-removed-]", REMOVED), "  ", ("{+added+}", ADDED))
     with open_source(data, read) as source:
+        augmenter = Augmenter(options, first_number=max(map(highest_copy_number, source.batches())) + 1)
         parts: list[RenderableType] = [source.report, legend] if source.report.has_findings else [legend]
         for rows in islice(_passages(source), passages):
             parts += _show_passage(rows, augmenter.copies(rows), options)

@@ -16,7 +16,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from augment_timing import QA_AUG, Timing, timed
+from timing import QA_AUG, Timing, timed
 
 Row = dict[str, Any]
 

@@ -13,7 +13,7 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from augment_timing import QA_AUG, Timing, timed
+from timing import QA_AUG, Timing, timed
 
 import augment
 

@@ -1,6 +1,7 @@
-"""Time a command from outside, as its user would, for the augmenter's benchmarks."""
+"""Time a command from outside, as its user would."""
 
 import os
+import resource
 import subprocess
 import sys
 import time
@@ -8,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 QA_AUG = Path(sys.executable).with_name("qa-aug")
+QA_TRAIN = QA_AUG.with_name("qa-train")
 
 
 @dataclass(frozen=True)
@@ -35,5 +37,8 @@ def timed(*command: object, one_core: bool = False) -> Timing:
     seconds = time.perf_counter() - started
     if status:
         raise SystemExit(f"This failed: {' '.join(map(str, command))}")
-    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Timing(seconds, usage.ru_utime + usage.ru_stime, peak_bytes / 1e6)
+    return Timing(seconds, usage.ru_utime + usage.ru_stime, peak_megabytes(usage))
+
+
+def peak_megabytes(usage: resource.struct_rusage) -> float:
+    return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
