@@ -5,6 +5,7 @@ Each command is a thin call of a public function. Both packages load their modul
 """
 
 import json
+import os
 import sys
 from collections.abc import Callable, Sequence
 from importlib.util import find_spec
@@ -76,8 +77,11 @@ def parse_columns(_: click.Context, __: click.Parameter, values: Sequence[str]) 
 
 def parse_alpha(_: click.Context, __: click.Parameter, values: Sequence[str]) -> dict[str, float]:
     """Each operation's alpha, with the one for all the others under the empty name."""
-    parts = (part.rpartition("=") for value in values for part in value.split(","))
-    return {op.strip(): click.FLOAT(number) for op, _, number in parts}
+    parts = [part.rpartition("=") for value in values for part in value.split(",")]
+    alphas = {op.strip(): click.FLOAT(number) for op, _, number in parts}
+    if len(alphas) < len(parts):
+        raise click.BadParameter("an operation has two values. Write decimals with a point, as in 0.1.")
+    return alphas
 
 
 def read_options(options: dict[str, Any]) -> "augment.ReadOptions":
@@ -217,14 +221,9 @@ def train_with(stage: str, inputs: Sequence[str], options: dict[str, Any]) -> No
     read = read_options(options)
     data = {name: trainer_data(options.pop(name), read) for name in inputs}
     result = getattr(trainer, stage)(**data, progress=True, **given(options))
-    if is_first_process():
+    # Under torchrun every process gets here.
+    if os.environ.get("RANK", "0") == "0":
         show(result)
-
-
-def is_first_process() -> bool:
-    from accelerate import PartialState
-
-    return PartialState().is_main_process
 
 
 def data_option(name: str, help: str) -> Decorator:
@@ -370,4 +369,5 @@ def run(recipe: str, **options: Any) -> None:
     def read(paths: Sequence[str]) -> "list[Part]":
         return trainer_data(paths, augment.ReadOptions())
 
-    show(trainer.run(recipe, read=read, augment=augment.generate, progress=True, **options))
+    augmenter: dict[str, Any] = {"augment": augment.generate, "check_augment": augment.check_options}
+    show(trainer.run(recipe, read=read, progress=True, **augmenter, **options))

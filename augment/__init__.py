@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from augment.converting import convert as convert
     from augment.copies import AugmentOptions as AugmentOptions
     from augment.errors import AugmentError as AugmentError
+    from augment.generating import check_options as check_options
     from augment.generating import generate as generate
     from augment.lexicon.build import build_lexicon as build_lexicon
     from augment.previewing import preview as preview
@@ -22,6 +23,7 @@ _HOMES = {
     "AugmentOptions": "copies",
     "ReadOptions": "reading",
     "build_lexicon": "lexicon.build",
+    "check_options": "generating",
     "convert": "converting",
     "generate": "generating",
     "preview": "previewing",

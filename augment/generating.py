@@ -74,7 +74,16 @@ def generate(
     return GenerateResult(os.fspath(out), options, source.report, manifest, kept, tuple(folder.damaged))
 
 
+def check_options(
+    *, originals: bool = True, workers: int | None = None, ray: str | None = None, **options: Any
+) -> None:
+    """Raise `AugmentError` where `generate` would refuse these options, without reading anything."""
+    _check_run(AugmentOptions(**options), originals, workers)
+
+
 def _check_run(options: AugmentOptions, originals: bool, workers: int | None) -> None:
+    if not isinstance(originals, bool):
+        raise AugmentError(f"originals is true or false, not {originals!r}.")
     if not originals and not options.n_aug:
         raise AugmentError("--no-originals with --n-aug 0 leaves nothing to write. Drop one of them.")
     if workers is not None and workers < 1:

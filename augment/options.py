@@ -44,6 +44,9 @@ class AugmentOptions:
             raise AugmentError(f"--n-aug must be a whole number, 0 or more, not {self.n_aug!r}.")
         if not isinstance(self.seed, int):
             raise AugmentError(f"--seed must be a whole number, not {self.seed!r}.")
+        for path in (self.synonyms, self.protect):
+            if not isinstance(path, str | os.PathLike | None):
+                raise AugmentError(f"--synonyms and --protect each take one file's path, not {path!r}.")
         if self.preset not in PRESETS:
             raise AugmentError(f"There is no preset {self.preset!r}. Choose from: {', '.join(PRESETS)}.")
         # One spelling for one meaning, so that `rd,sr` resumes a run that was begun as `sr,rd`.

@@ -14,7 +14,7 @@ from augment.errors import AugmentError
 from augment.reading import Data, ReadOptions, ReadReport, Source, open_source
 from augment.reading.locations import Location
 from augment.reading.options import DEFAULT_OPTIONS
-from augment.schema import ORIGINAL
+from augment.schema import MANIFEST, ORIGINAL, UNFINISHED_DIR
 from augment.terminal import counted, plain, quoted
 from augment.writing import write_corpus
 
@@ -73,6 +73,7 @@ def split(
         held_out = _hold_out(sizes, shares, seed, by)
         options = {"command": "split", "val": val, "test": test, "by": by, "seed": seed, **asdict(read)}
         rows = {}
+        _mark_unfinished(folder, parts)
         for part in parts:
             tables = _part_tables(source, part, groups, held_out)
             path = f"{os.fspath(out).rstrip('/')}/{part}"
@@ -116,6 +117,13 @@ def _check_folder(folder: Location, parts: list[str], report: ReadReport, overwr
                 f"{part} is left from another split and would overlap this one. "
                 "Remove it, or choose another --out."
             )
+
+
+def _mark_unfinished(folder: Location, parts: list[str]) -> None:
+    """After a kill, an earlier split's parts must not pass for this one's: the two would overlap."""
+    for path in ((folder / part).local_path for part in parts):
+        if path and (path / MANIFEST).is_file():
+            (path / UNFINISHED_DIR).mkdir(exist_ok=True)
 
 
 def _find_groups(source: Source, by: str) -> tuple[_Groups, dict[str, Counter[str]]]:

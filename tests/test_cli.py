@@ -70,6 +70,7 @@ def test_adversarial_takes_corpora_and_named_files_together(sh):
 def test_alpha_is_set_for_all_operations_or_for_one(sh):
     sh("qa-aug generate val --out corpus --ops sr,rd --alpha sr=0.3 --alpha 0.2")
     assert json.loads(Path("corpus/manifest.json").read_text())["options"]["alpha"] == {"sr": 0.3, "rd": 0.2}
+    assert "with a point" in sh("qa-aug generate val --out other --alpha 0,1", status=2).stderr
 
 
 @pytest.mark.parametrize(
@@ -78,6 +79,7 @@ def test_alpha_is_set_for_all_operations_or_for_one(sh):
         ("qa-aug generate nowhere --out corpus", "nowhere"),
         ("qa-train evaluate test", "--model or --predictions"),
         ("qa-train evaluate test --model tiny --no-answer maybe", "maybe"),
+        ("qa-train evaluate test --model tiny/config.json", "model's folder"),
         ("qa-train predict test --model tiny --out answers.txt", ".csv"),
         ("qa-train predict test --model tiny --out test/hire_terms.json --overwrite", "never replaced"),
         ("qa-train baseline --train train --val train --model tiny --out model", "qa-aug split"),

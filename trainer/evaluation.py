@@ -13,7 +13,8 @@ from trainer.decoding import Answer
 from trainer.display import progress_bar
 from trainer.errors import TrainerError
 from trainer.loading import Data, files_behind, load, load_labelled
-from trainer.model_folder import TRAINING_FILE, read_record
+from trainer.model_folder import question_keys
+from trainer.options import ScoringOptions, checked
 from trainer.prediction_files import check_suffix, read_predictions, write_predictions
 from trainer.questions import Questions
 from trainer.scores import Scores
@@ -41,7 +42,7 @@ def predict(
         if Path(out).exists() and not overwrite:
             raise TrainerError(f"{out} exists. Choose another name, or pass --overwrite.")
     questions = load(data)
-    ids = _unique_ids(questions)
+    ids = unique_ids(questions)
     answers = dict(zip(ids, _answers(_reader(model, options), questions, progress), strict=True))
     if out is not None:
         write_predictions(Path(out), answers)
@@ -58,6 +59,7 @@ def evaluate(
     **options: Any,
 ) -> Scores:
     """Score a model, or predictions by id, on every labelled question. `options` go to `Reader`."""
+    lang = checked(ScoringOptions, {"lang": lang}).lang
     if model is not None and predictions is None:
         questions = load_labelled(data, "scoring")
         return _score_reader(_reader(model, options), questions, lang, progress)
@@ -68,17 +70,19 @@ def evaluate(
     return _score_predictions(predictions, load_labelled(data, "scoring"), lang)
 
 
-def count_chose_checkpoint(model: str | os.PathLike[str], questions: Questions) -> int:
-    """How many of the questions took part in choosing the model's checkpoint or threshold."""
-    keys = read_record(Path(model) / TRAINING_FILE).get("selection_keys", "").split()
-    return int(np.isin(questions.index["wording"], np.array([int(k, 16) for k in keys], np.uint64)).sum())
+def count_met(model: str | os.PathLike[str], questions: Questions, role: str) -> int:
+    """How many of the questions are among the model's "training_keys" or "selection_keys"."""
+    keys = np.array(list(question_keys(Path(model), role)), np.uint64)
+    return int(np.isin(questions.index["wording"], keys).sum())
 
 
 def _score_reader(reader: "Reader", questions: Questions, lang: str | None, progress: bool) -> Scores:
     scores = Scores.of(questions, (answer.text for answer in _answers(reader, questions, progress)), lang)
     notes = []
-    if seen := count_chose_checkpoint(reader.name, questions):
+    if seen := count_met(reader.name, questions, "selection_keys"):
         notes.append(f"Optimistic: {seen:,} of these questions chose this model's checkpoint.")
+    if learnt := count_met(reader.name, questions, "training_keys"):
+        notes.append(f"Optimistic: this model was trained on at least {learnt:,} of these questions.")
     if questions.has_unanswerable and reader.no_answer_threshold is None:
         notes.append("This reader never abstains. If the model was trained to, pass --no-answer 0.")
     return replace(scores, chose_checkpoint=seen, notes=tuple(notes))
@@ -87,10 +91,17 @@ def _score_reader(reader: "Reader", questions: Questions, lang: str | None, prog
 def _score_predictions(predictions: Predictions, questions: Questions, lang: str | None) -> Scores:
     answers = predictions if isinstance(predictions, Mapping) else read_predictions(Path(predictions))
     name = "the predictions" if isinstance(predictions, Mapping) else predictions
-    ids = _unique_ids(questions)
+    ids = unique_ids(questions)
     missing = [id_ for id_ in ids if id_ not in answers]
     if len(missing) == len(ids):
         raise TrainerError(f"No id in {name} is in the data, whose first is {ids[0]!r}. Check both paths.")
+    # Where files share ids, reading them together renames the later ones to ID~SUFFIX.
+    renamed = {id_.rpartition("~")[0] for id_ in answers.keys() - ids if "~" in id_}
+    if twice := renamed.intersection(ids):
+        raise TrainerError(
+            f"{name} answers several questions with the id {min(twice)!r}, so it is unclear which is this "
+            "data's. Give the files that `predict` was given, in the same order; scores are shown by domain."
+        )
     scores = Scores.of(questions, map(answers.get, ids), lang)
     if missing:
         note = f"{len(missing):,} questions are missing from {name} and count as wrong, first {missing[0]!r}."
@@ -111,7 +122,7 @@ def _answers(reader: "Reader", questions: Questions, progress: bool) -> Iterator
         yield from bar.track(answers, total=len(questions), description="Answering")
 
 
-def _unique_ids(questions: Questions) -> list[str]:
+def unique_ids(questions: Questions) -> list[str]:
     ids = [question.id for question in questions]
     repeated, count = Counter(ids).most_common(1)[0]
     if count > 1:

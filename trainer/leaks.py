@@ -9,6 +9,8 @@ from trainer.errors import TrainerError
 from trainer.questions import Questions
 
 MAX_LEAKED_SHARE = 0.05
+_SAME_QUESTION = ("wording", "wording_on_text")
+_SAME_PASSAGE = ("passage", "passage_text")
 
 
 @dataclass(frozen=True)
@@ -16,32 +18,41 @@ class Leaks:
     questions: int = 0
     dropped_rows: int = 0
     shared_passages: int = 0
+    allowed: bool = False
 
     def __str__(self) -> str:
+        fate = f"rows dropped, copies included: {self.dropped_rows}"
+        if self.allowed:
+            fate = "kept by --allow-leaks, so the scores are too high"
         return (
-            f"Held-out questions found in the training data: {self.questions} "
-            f"(rows dropped, copies included: {self.dropped_rows}). Passages on both sides: "
-            f"{self.shared_passages}."
+            f"Held-out questions found in the training data: {self.questions} ({fate}). "
+            f"Passages on both sides: {self.shared_passages}."
         )
 
 
-def find_leaks(train: Questions, held_out: Sequence[Questions]) -> tuple[np.ndarray, Leaks]:
-    """Mark the rows of `train` that ask a held-out question of the same original passage, and their copies.
+def find_leaks(
+    train: Questions, held_out: Sequence[Questions], allow: bool = False
+) -> tuple[np.ndarray, Leaks]:
+    """Mark the rows of `train` to drop: those that ask a held-out question of its passage, and their copies.
 
-    Raises where so much of a held-out set leaks that the split itself must be wrong.
+    Raises where so much of a held-out set leaks that the split itself must be wrong. `allow` only counts.
     """
     for questions in held_out:
-        leaked = questions[np.isin(questions.index["wording"], train.index["wording"])]
-        if len(leaked) > MAX_LEAKED_SHARE * len(questions):
+        leaked = questions[_is_in(questions.index, train.index, _SAME_QUESTION)]
+        if len(leaked) > MAX_LEAKED_SHARE * len(questions) and not allow:
             first = next(iter(leaked))
             raise TrainerError(
-                f"The training data leaks: {len(leaked)} of the {len(questions)} held-out questions "
-                f"are also in it, first {first.id!r} in {first.domain}. Divide the data with `qa-aug split`, "
-                "or pass --allow-leaks where the score does not matter."
+                f"The training data leaks: {len(leaked)} of the {len(questions)} held-out questions are also "
+                f"in it, first {first.id!r} in {first.domain}. Divide the data with `qa-aug split`, or pass "
+                "--allow-leaks where the score does not matter."
             )
     held = np.concatenate([questions.index for questions in held_out])
-    asked = np.isin(train.index["wording"], held["wording"])
-    leaking = np.isin(train.index["source"], train.index["source"][asked])
-    questions_found = len(np.unique(train.index["wording"][asked]))
-    shared_passages = len(np.intersect1d(train.index["passage"], held["passage"]))
-    return leaking, Leaks(questions_found, int(leaking.sum()), shared_passages)
+    leaking_sources = train.index["source"][_is_in(train.index, held, _SAME_QUESTION)]
+    dropped = np.isin(train.index["source"], leaking_sources) & (not allow)
+    found = len(np.unique(held["wording"][_is_in(held, train.index, _SAME_QUESTION)]))
+    shared = len(np.unique(held["passage"][_is_in(held, train.index, _SAME_PASSAGE)]))
+    return dropped, Leaks(found, int(dropped.sum()), shared, allowed=allow and found > 0)
+
+
+def _is_in(rows: np.ndarray, others: np.ndarray, keys: tuple[str, str]) -> np.ndarray:
+    return np.any([np.isin(rows[key], others[key]) for key in keys], axis=0)

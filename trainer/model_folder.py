@@ -31,10 +31,21 @@ def read_record(path: Path) -> dict[str, Any]:
         record = json.loads(path.read_bytes())
         newer = record.pop("format_version") > FORMAT_VERSION
     except (ValueError, KeyError, TypeError):
-        raise TrainerError(f"{path} is damaged. Restore it from a copy, or train again.") from None
+        raise TrainerError(f"{path} is damaged. Restore it, or train again into a new folder.") from None
     if newer:
         raise TrainerError(f"{path} was written by a later release. Upgrade qa-aug.")
     return record
+
+
+def is_whole(folder: Path) -> bool:
+    """Whether a run finished here, and its files are all still there."""
+    record = read_record(folder / TRAINING_FILE)
+    return bool(record) and all((folder / name).is_file() for name in record["files"])
+
+
+def question_keys(folder: Path, name: str) -> set[int]:
+    """The hashes of the questions that trained the model, or of those that chose its checkpoint."""
+    return {int(key, 16) for key in read_record(folder / TRAINING_FILE).get(name, "").split()}
 
 
 def refuse_unfinished(folder: Path) -> None:

@@ -32,13 +32,15 @@ class Pretrained:
 def load_pretrained(name: str | os.PathLike[str]) -> Pretrained:
     name = os.fspath(name)
     refuse_unfinished(Path(name))
+    if Path(name).is_file():
+        raise TrainerError(f"{name} is a file. Give the model's folder.")
     try:
         with quiet_transformers():
             model, report = AutoModelForQuestionAnswering.from_pretrained(
                 name, dtype=torch.float32, output_loading_info=True
             )
             tokenizer = AutoTokenizer.from_pretrained(name)
-    except (OSError, ValueError, SafetensorError) as error:
+    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
         raise TrainerError(
             f"Cannot load the model {name!r}: {str(error).splitlines()[0].rstrip('.')}. "
             "Give the folder or the Hugging Face name of an encoder for extractive QA."

@@ -1,9 +1,11 @@
 """Every setting of reading and training, with its default. docs/training.md explains them."""
 
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     ConfigDict,
     Field,
@@ -26,6 +28,18 @@ class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
+def _language_code(tag: str) -> str:
+    """EN and en-US both mean en."""
+    code = re.split("[-_]", tag.lower())[0]
+    if not re.fullmatch("[a-z]{2,3}", code):
+        raise ValueError("give a language's code, such as en or zh")
+    return code
+
+
+class ScoringOptions(Strict):
+    lang: Annotated[str, AfterValidator(_language_code)] | None = None
+
+
 class ReaderOptions(Strict):
     """How passages are cut and answers chosen. What is left as None comes from the model folder."""
 
@@ -37,10 +51,10 @@ class ReaderOptions(Strict):
     precision: Precision = "auto"
 
 
-class TrainOptions(ReaderOptions):
+class TrainOptions(ReaderOptions, ScoringOptions):
     """The baseline stage's settings, which the other stages extend."""
 
-    seed: NonNegativeInt = 0
+    seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
     epochs: PositiveInt | None = 3
     batch_size: PositiveInt = 16
     learning_rate: PositiveFloat = 3e-5
@@ -50,7 +64,6 @@ class TrainOptions(ReaderOptions):
     reinit_layers: NonNegativeInt = 0
     negative_windows: Literal["all"] | NonNegativeInt = 2
     eval_every: PositiveInt | None = None
-    lang: str | None = None
     allow_leaks: bool = False
     checkpoint_seconds: NonNegativeFloat = 120
 

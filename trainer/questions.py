@@ -5,6 +5,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -22,9 +23,12 @@ _INDEX = np.dtype(
         ("domain", "O"),
         ("labelled", "?"),
         ("answerable", "?"),
-        # Hashes of: the original passage; that and the wording; that and the source's id; the whole row.
+        # Hashes: of the passage's id, which its copies share, and of its text without case or spaces.
         ("passage", "u8"),
+        ("passage_text", "u8"),
+        # Each of those two with the question's wording.
         ("wording", "u8"),
+        ("wording_on_text", "u8"),
         ("source", "u8"),
         ("content", "u8"),
     ]
@@ -107,8 +111,21 @@ class Questions:
 def _index_entry(q: Question) -> tuple[object, ...]:
     wording = " ".join(q.question.casefold().split()).rstrip("?？. ")
     content = (q.id, q.context, q.question, q.spans, q.aliases, q.labelled, q.domain)
-    keys = (q.passage_id, (q.passage_id, wording), (q.passage_id, q.source_id), content)
+    text = _text_hash(q.context)
+    keys = (
+        q.passage_id,
+        text,
+        (q.passage_id, wording),
+        (text, wording),
+        (q.passage_id, q.source_id),
+        content,
+    )
     return (None, 0, q.domain, q.labelled, bool(q.spans), *map(_hash, keys))
+
+
+@lru_cache(maxsize=1)
+def _text_hash(context: str) -> int:
+    return _hash("".join(context.casefold().split()))
 
 
 def _hash(value: object) -> int:

@@ -11,7 +11,7 @@ import torch
 from filelock import FileLock, Timeout
 from safetensors import SafetensorError
 
-from trainer.corpus import MANIFEST
+from trainer.corpus import MANIFEST, is_corpus
 from trainer.errors import TrainerError
 from trainer.model_folder import (
     CARD_FILE,
@@ -19,11 +19,14 @@ from trainer.model_folder import (
     READER_FILE,
     TRAINING_FILE,
     UNFINISHED_DIR,
+    is_whole,
     read_record,
     write_record,
 )
 
 _USUAL_FILES = ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json")
+# qa-aug keeps its work in progress in a folder of the same name.
+_CORPUS_PLAN = "plan.json"
 
 
 class RunFolder:
@@ -37,7 +40,9 @@ class RunFolder:
 
     @property
     def is_finished(self) -> bool:
-        return read_record(self.path / TRAINING_FILE).get("fingerprint") == self.fingerprint
+        return (
+            is_whole(self.path) and read_record(self.path / TRAINING_FILE)["fingerprint"] == self.fingerprint
+        )
 
     @property
     def metrics_path(self) -> Path:
@@ -122,11 +127,14 @@ class RunFolder:
     def _refuse_others_files(self, overwrite: bool) -> None:
         if self.path.is_file():
             raise TrainerError(f"{self.path} is a file. Choose a folder for --out.")
+        among_shards = any(p.name == "data" and is_corpus(p.parent) for p in (self._work.resolve().parents))
+        if among_shards or (self._work / _CORPUS_PLAN).exists():
+            raise TrainerError(f"{self.path} belongs to a corpus. Choose another --out.")
         if (self.path / TRAINING_FILE).exists():
+            what = "from other data or options" if is_whole(self.path) else "that has lost some of its files"
             if not overwrite:
                 raise TrainerError(
-                    f"{self.path} holds a model from other data or options. Choose another --out, or pass "
-                    "--overwrite."
+                    f"{self.path} holds a model {what}. Choose another --out, or pass --overwrite."
                 )
         elif not self._claim.exists():
             for name in (*_USUAL_FILES, CARD_FILE, METRICS_FILE, READER_FILE, MANIFEST):

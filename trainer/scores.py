@@ -64,6 +64,7 @@ class Scores:
             **self.by_kind,
             "missing": self.missing,
             "chose_checkpoint": self.chose_checkpoint,
+            "notes": list(self.notes),
         }
 
     def __rich__(self) -> Group:

@@ -89,9 +89,8 @@ def _supervised(
 def _without_leaks(
     sets: list[Questions], val: Questions, held_out: Data | None, options: TrainOptions
 ) -> tuple[list[Questions], Leaks]:
-    if options.allow_leaks:
-        return sets, Leaks()
-    leaking, leaks = find_leaks(sum(sets[1:], sets[0]), [val] if held_out is None else [val, load(held_out)])
+    held = [val] if held_out is None else [val, load(held_out)]
+    leaking, leaks = find_leaks(sum(sets[1:], sets[0]), held, options.allow_leaks)
     kept = []
     for questions in sets:
         kept.append(questions[~leaking[: len(questions)]])

@@ -37,6 +37,8 @@ from trainer.validation import Validator
 # A few hundred questions need several epochs; the number of steps is what counts.
 _QUESTIONS_TO_SEE = 1024
 _EPOCHS_RANGE = (2, 8)
+# Of a larger set, a sample is enough to raise the alarm.
+_MOST_KEYS = 20_000
 
 
 @dataclass(frozen=True)
@@ -169,7 +171,8 @@ def _publish(
         "best_step": history.best["step"],
         "start": history.log[0]["validation"] if history.log[0]["step"] == 0 else None,
         "validation": history.best["validation"] | {"chose_checkpoint": len(validator.questions)},
-        "selection_keys": " ".join(f"{key:x}" for key in validator.questions.index["wording"]),
+        "selection_keys": _question_keys(stage, "selection_keys", validator.questions),
+        "training_keys": _question_keys(stage, "training_keys", stage.train.labelled),
     }
     with folder.publishing(record) as staging, quiet_transformers():
         pretrained.model.save_pretrained(staging)
@@ -180,3 +183,9 @@ def _publish(
         if isinstance(objective, AdversarialObjective):
             (staging / files.DISCRIMINATOR_FILE).parent.mkdir()
             save_file(objective.discriminator.state_dict(), staging / files.DISCRIMINATOR_FILE)
+
+
+def _question_keys(stage: Stage, name: str, questions: Questions) -> str:
+    """Hashes by which `evaluate` knows questions that this model, or one that it came from, has met."""
+    own = np.unique(questions.index["wording"])[:_MOST_KEYS].tolist()
+    return " ".join(f"{key:x}" for key in sorted(files.question_keys(Path(stage.model), name).union(own)))

@@ -23,8 +23,8 @@ class FileChecker:
     def __init__(self, locate_by_question: bool) -> None:
         self._locate_by_question = locate_by_question
         self._results: Spool[Record | Problem] = Spool()
-        self._has_answers = False
-        self._has_wrong_offsets = False
+        self._sheets_with_answers: set[str] = set()
+        self._has_doubtful_offsets = False
         self._last_context = self._sound_context = ""
         self._passage_characters = 0
 
@@ -46,14 +46,14 @@ class FileChecker:
         if self._passage_characters > limits.MAX_PASSAGE_TIMES_QUESTIONS:
             raise limits.too_many_questions(f"the passage at {result.place}")
         for text, start, _ in result.answers or ():
-            self._has_answers = True
-            if text is not None and start is not None and not context.startswith(text, start):
-                self._has_wrong_offsets = True
+            self._sheets_with_answers.add(_sheet_of(result))
+            if start is not None and (text is None or not context.startswith(text, start)):
+                self._has_doubtful_offsets = True
         self._results.append(result, characters)
 
     def __iter__(self) -> Iterator[Checked | Problem]:
         records = (result for result in self._results if isinstance(result, Record))
-        repairer = Repairer(records if self._has_wrong_offsets else (), self._locate_by_question)
+        repairer = Repairer(records if self._has_doubtful_offsets else (), self._locate_by_question)
         for result in self._results:
             if isinstance(result, Problem):
                 yield result
@@ -86,13 +86,19 @@ class FileChecker:
             return True
         if record.labelled is not None:
             return record.labelled
-        if self._has_answers and record.unanswerable is False:
+        has_answers = _sheet_of(record) in self._sheets_with_answers
+        if has_answers and record.unanswerable is False:
             raise BadRecordError("it is marked answerable but has no answer; add one, or set is_impossible")
-        if self._has_answers and record.answers is None:
+        if has_answers and record.answers is None:
             raise BadRecordError(
                 "it has no answers field, though other records do; give it an empty one if it is unanswerable"
             )
-        return self._has_answers
+        return has_answers
+
+
+def _sheet_of(record: Record) -> str:
+    """Each sheet of a workbook counts as a file of its own: one may be finished, and another still to do."""
+    return record.place.rpartition(", row ")[0] if record.place.startswith("sheet ") else ""
 
 
 def _check_unicode(text: str) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from string import digits
 from typing import NamedTuple
 
 from augment.errors import AugmentError
@@ -43,6 +44,8 @@ class Roles(NamedTuple):
     is_impossible: str | None
     aliases: str | None
     others: tuple[str, ...]
+    # Those of `others` that are named like the answer column, such as "answer 2".
+    further_answers: tuple[str, ...]
     from_corpus: bool
 
 
@@ -91,13 +94,17 @@ class Columns:
                 found[role] = column = _first_of(candidates, free)
                 if column:
                     free.remove(column)
-        return Roles(**found, others=tuple(free), from_corpus=from_corpus)
+        further = [name for name in free if _ROLE_OF_NAME.get(simplified(name).rstrip(digits)) == "answer"]
+        further = [] if "answer" in self._given else further
+        return Roles(**found, others=tuple(free), further_answers=tuple(further), from_corpus=from_corpus)
 
     def _require(self, names: tuple[str, ...]) -> Roles:
         """The roles of a row that has the columns that a question needs."""
         roles = self.match(names)
         listing = f"The columns are {_listed(names)}."
-        has_none = roles.question is None and not _first_of(["context", "passage", "paragraph"], names)
+        has_none = roles.question is None and not _first_of(
+            ["context", "passage", "paragraph", "answer_start"], names
+        )
         for role in ("context", "question", *(role for role, name in self._given.items() if name)):
             if getattr(roles, role) is None:
                 asked = f" named {quoted(self._given[role])}" if self._given.get(role) else ""
@@ -112,8 +119,12 @@ class Columns:
             if len(twins) > 1 and twins.count(self._given.get(role, "")) != 1:
                 raise MissingColumnError(f"{_listed(twins)} could each be the {role} column. Rename one.")
         # Reading labelled data as unlabelled, because of a column's name, would lose every answer.
-        if not (roles.answer or roles.answer_start or roles.is_impossible or "answer" in self._given):
-            suspects = [name for name in roles.others if _LOOKS_LIKE_ANSWERS.search(name)]
+        if not (roles.answer or "answer" in self._given):
+            suspects = [
+                name
+                for name in roles.others
+                if _LOOKS_LIKE_ANSWERS.search(name) and name != "plausible_answers"
+            ]
             if suspects:
                 raise MissingColumnError(
                     f"there is no answer column, but {_listed(suspects)} may hold answers. Say which with "

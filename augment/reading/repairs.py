@@ -16,6 +16,8 @@ from augment.terminal import quoted
 
 NEARBY = 3
 _MOST_OCCURRENCES = 10_000
+# Between two digits or letters of the Latin, Greek or Cyrillic alphabets.
+_WITHIN_A_WORD = re.compile(r"(?<=[^\W\u0530-\U0010ffff])(?=[^\W\u0530-\U0010ffff])")
 
 
 class Span(NamedTuple):
@@ -37,19 +39,28 @@ class Repairer:
         mends: Counter[str] = Counter()
         agrees: Counter[str] = Counter()
         fitting = 0
+        ends_short: Counter[bool] = Counter()
         for record in records:
             for answer in record.answers or ():
+                if answer.text is None and answer.end:
+                    ends_short[_is_last_letter(record.context, answer.end)] += 1
                 fits_as_given = fits(record.context, answer)
                 fitting += fits_as_given
                 for counting in COUNTINGS:
                     if _recounted(record.context, answer, counting):
                         (agrees if fits_as_given else mends)[counting] += 1
+        self._ends_are_inclusive = ends_short[True] > max(1, ends_short[False])
         self._rank = {counting: (mends[counting], agrees[counting]) for counting in COUNTINGS}
         # These explain the file better than its face value does, so an offset that fits may do so by chance.
         self._prevailing = [counting for counting in COUNTINGS if sum(self._rank[counting]) > fitting]
 
     def locate(self, record: Record, answer: Answer) -> Span:
         context, (text, start, end) = record.context, answer
+        if text is None and self._ends_are_inclusive:
+            raise BadRecordError(
+                "most of the file's spans stop one letter before a word's end, so their ends seem inclusive; "
+                "add 1 to each, or name the answer's text with --column answer=NAME"
+            )
         if text is None:
             return _from_offsets(context, start, end)
         if start is not None:
@@ -100,7 +111,9 @@ class Repairer:
                 f"{quoted(context[start : start + len(text)])}; it occurs at {_listed(places)}"
             )
         if len(places) == 1:
-            return Span(text, places[0], "only occurrence")
+            edges = (places[0], places[0] + len(text))
+            inside = any(_WITHIN_A_WORD.match(context, edge) for edge in edges)
+            return Span(text, places[0], "only occurrence" + ", inside a word" * inside)
         if not self._locate_by_question:
             raise BadRecordError(
                 f"{answer} is ambiguous: it has no usable offset and occurs at {_listed(places)}; "
@@ -123,6 +136,10 @@ def _recounted(context: str, answer: Answer, counting: str) -> list[Span]:
         for spelling in spellings
         if context.startswith(spelling, place)
     ]
+
+
+def _is_last_letter(context: str, place: int) -> bool:
+    return bool(_WITHIN_A_WORD.match(context, place)) and not _WITHIN_A_WORD.match(context, place + 1)
 
 
 def _from_offsets(context: str, start: int | None, end: int | None) -> Span:

@@ -65,6 +65,8 @@ def _check_inputs_are_safe(store: Store, report: "ReadReport") -> None:
 
 def _check_nothing_in_the_way(store: Store, earlier: Json | None) -> None:
     foreign = set(store.names()) & {DATA_DIR, MANIFEST, REJECTED}
+    if "run.json" in store.names(UNFINISHED_DIR):
+        foreign.add("an unfinished run of qa-train")
     if earlier:
         foreign -= {DATA_DIR, MANIFEST, REJECTED} if earlier.get("rejected_count") else {DATA_DIR, MANIFEST}
         foreign |= {f"{DATA_DIR}/{name}" for name in store.names(DATA_DIR) if not SHARD_NAME.fullmatch(name)}

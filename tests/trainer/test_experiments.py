@@ -40,7 +40,9 @@ def run(tiny_model, data_dir, tmp_path):
     def run(text, **options):
         (tmp_path / "recipe.toml").write_text(text)
         options = {"model": str(tiny_model), "data_dir": data_dir, "augment": augment.generate} | options
-        return trainer.run(tmp_path / "recipe.toml", out=tmp_path / "out", **options)
+        return trainer.run(
+            tmp_path / "recipe.toml", out=tmp_path / "out", check_augment=augment.check_options, **options
+        )
 
     return run
 
@@ -90,7 +92,7 @@ def test_test_questions_are_kept_out_of_training(run, data_dir, tmp_path):
     pq.write_table(toy(1, 1, "city", filler=12), leaky / "oodomain_train" / "leak.parquet")
     summary = run(CHAIN.replace("[0, 1]", "[0]"), data_dir=leaky)
     record = json.loads((summary.by_label["tuned[n_aug=2]"][0].training.path / "training.json").read_text())
-    assert record["leaks"] == {"questions": 1, "dropped_rows": 3, "shared_passages": 1}
+    assert record["leaks"] == {"questions": 1, "dropped_rows": 3, "shared_passages": 1, "allowed": False}
 
 
 @pytest.mark.parametrize(
@@ -100,6 +102,9 @@ def test_test_questions_are_kept_out_of_training(run, data_dir, tmp_path):
         ("epochs = 1", "epoch = 1", "steps.base: unknown key 'epoch'"),
         ("epochs = 1", 'epochs = "many"', "epochs = 'many'"),
         ("grid.n_aug", "grid.copies", "steps.copies: unknown key 'copies'"),
+        ('ops = ["rs"]', 'preset = "papr"', "steps.copies: There is no preset"),
+        ('ops = ["rs"]', 'originals = "false"', "true or false"),
+        ('ops = ["rs"]', 'synonyms = ["a"]', "one file's path"),
         ('train = "source"', 'train = "sauce"', "'sauce' is not an earlier"),
         ('model = "base"', 'model = "copies"', "'copies' is not an earlier training step"),
         ('do = "baseline"', 'do = "pretrain"', "steps.base: do = 'pretrain'"),

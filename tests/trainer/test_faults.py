@@ -4,11 +4,14 @@ import os
 import shutil
 import signal
 
+import pyarrow.parquet as pq
 import pytest
 import torch
 from filelock import FileLock
 
+import augment
 import trainer
+from augment.writing import CorpusFolder
 from tests.tiny import toy
 from trainer.errors import TrainerError
 from trainer.loop import Loop
@@ -133,3 +136,26 @@ def test_overwrite_spares_the_starting_model_and_other_peoples_models(tiny_model
         train(unbroken, unbroken, overwrite=True)
     with pytest.raises(TrainerError, match="not written by qa-train"):
         train(tiny_model, shutil.copytree(tiny_model, tmp_path / "theirs"), overwrite=True)
+
+
+def test_a_model_that_lost_its_weights_is_not_taken_for_finished(tiny_model, unbroken, tmp_path):
+    out = shutil.copytree(unbroken, tmp_path / "out")
+    (out / "model.safetensors").unlink()
+    with pytest.raises(TrainerError, match="lost some of its files"):
+        train(tiny_model, out)
+    assert results(train(tiny_model, out, overwrite=True).path) == results(unbroken)
+
+
+def test_neither_package_touches_the_others_work(tiny_model, interrupted, tmp_path_factory, monkeypatch):
+    data = tmp_path_factory.mktemp("data")
+    pq.write_table(toy(5), data / "toy.parquet")
+    with pytest.raises(augment.AugmentError, match="unfinished run of qa-train"):
+        augment.generate(data / "toy.parquet", interrupted, overwrite=True)
+
+    augment.generate(data / "toy.parquet", data / "whole")
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(CorpusFolder, "publish", lambda _: interrupt())
+        augment.generate(data / "toy.parquet", data / "half")
+    for out in (data / "whole", data / "whole" / "data", data / "half"):
+        with pytest.raises(TrainerError, match="Choose another --out"):
+            train(tiny_model, out, overwrite=True)

@@ -85,3 +85,10 @@ def test_a_leak_goes_with_its_copies_whatever_its_id(corpus):
 def test_a_split_that_leaks_much_is_refused():
     with pytest.raises(TrainerError, match="3 of the 33"):
         find_leaks(load(toy(20)), [load([toy(3), toy(30, 1)])])
+
+
+def test_a_passage_with_other_spacing_or_case_leaks_too():
+    respaced = [r | {"context": r["context"].replace("the", "THE") + " \r\n"} for r in toy_rows(5)]
+    _, leaks = find_leaks(load(table(*respaced)), [load(toy(5))], allow=True)
+    assert leaks == Leaks(questions=5, dropped_rows=0, shared_passages=5, allowed=True)
+    assert "--allow-leaks" in str(leaks)

@@ -153,3 +153,14 @@ def test_seeds_that_disagree_widen_the_interval():
     seeds = np.array([-1.0, 2.0, 2.0])[:, None, None] * np.ones((1, 50, 1))
     (interval,) = bootstrap(seeds, np.arange(50))
     assert interval.low < 0 < interval.mean == 1
+
+
+def test_a_language_is_known_by_its_code_in_any_spelling():
+    assert score("by the mill", "the mill", "mill", "EN-us") == (100, 100)
+    with pytest.raises(TrainerError, match="language's code"):
+        score("by the mill", "the mill", "mill", "english")
+
+
+def test_predictions_for_two_files_with_the_same_ids_are_not_scored_against_one():
+    with pytest.raises(TrainerError, match="several questions with the id 'farm-0-0'"):
+        trainer.evaluate(toy(1), predictions={"farm-0-0": "attic", "farm-0-0~3fa9c1": "tower"})

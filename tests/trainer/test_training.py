@@ -133,3 +133,9 @@ def test_a_bad_option_is_named(options, message, tiny_model, tmp_path):
 def test_training_needs_answers(tiny_model, tmp_path):
     with pytest.raises(TrainerError, match="has no answers"):
         trainer.finetune(toy(4, labelled=False), toy(4, 1), model=tiny_model, out=tmp_path)
+
+
+def test_questions_that_an_earlier_stage_met_are_still_pointed_out(trained_model, tmp_path):
+    trainer.finetune(toy(4, 2), toy(4, 3), model=trained_model, out=tmp_path, epochs=1)
+    assert trainer.evaluate(toy(40, 1), model=tmp_path).chose_checkpoint == 40
+    assert "trained on at least 9" in trainer.evaluate(toy(9), model=tmp_path).notes[0]

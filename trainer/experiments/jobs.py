@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from itertools import product
@@ -69,6 +69,7 @@ class Planner:
     data_dir: Path
     datasets: Mapping[str, Dataset]
     augment_options: Collection[str]
+    check_augment: Callable[..., object]
 
     def jobs(self) -> list[Job]:
         """Every job after those that it needs, seed by seed."""
@@ -127,6 +128,10 @@ class Planner:
         if unknown := values.keys() - self.augment_options:
             known = ", ".join(self.augment_options)
             raise TrainerError(f"{where}: unknown key {min(unknown)!r} (the keys are data, {known}).")
+        try:
+            self.check_augment(**values)
+        except Exception as error:  # the augmenter's own class, which this package does not know
+            raise TrainerError(f"{where}: {error}") from None
         files = {key: self.data_dir / values[key] for key in _FILE_OPTIONS if key in values}
         values.update(files)
         return values | {key: hashlib.sha256(path.read_bytes()).hexdigest() for key, path in files.items()}

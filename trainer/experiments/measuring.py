@@ -13,7 +13,7 @@ from trainer.alignment import Domains
 from trainer.answering import Answerer
 from trainer.decoding import Answer, decode
 from trainer.display import progress_bar
-from trainer.evaluation import count_chose_checkpoint, evaluate
+from trainer.evaluation import count_met, evaluate
 from trainer.experiments.jobs import Job
 from trainer.hardware import best_device
 from trainer.loading import Data, load
@@ -51,7 +51,7 @@ def score_model(
                     answers[shortest][question.id] = candidate.decide(reader.no_answer_threshold)
         for shortest, path in paths.items():
             write_predictions(path, answers[shortest])
-    seen, lang = count_chose_checkpoint(job.folder(out), test), job.options.get("lang")
+    seen, lang = count_met(job.folder(out), test, "selection_keys"), job.options.get("lang")
     return {
         shortest: replace(evaluate(test, predictions=path, lang=lang), chose_checkpoint=seen)
         for shortest, path in paths.items()

@@ -12,13 +12,14 @@ from rich.table import Table
 from trainer import corpus, stages
 from trainer.display import say, table
 from trainer.errors import TrainerError
+from trainer.evaluation import unique_ids
 from trainer.experiments.jobs import Dataset, Job, Planner
 from trainer.experiments.measuring import domain_features, score_model
 from trainer.experiments.plots import plot_features, plot_grid, plot_learning_curves
 from trainer.experiments.recipe import DataEntry, Recipe, read_recipe
 from trainer.experiments.summary import Outcome, Summary
 from trainer.loading import Data, load, load_labelled
-from trainer.model_folder import TRAINING_FILE
+from trainer.model_folder import is_whole
 from trainer.questions import Questions
 from trainer.results import TrainResult
 
@@ -52,6 +53,7 @@ def run(
     *,
     out: str | os.PathLike[str],
     augment: Augment,
+    check_augment: Augment = dict,
     read: Read = list,
     data_dir: str | os.PathLike[str] | None = None,
     model: str | None = None,
@@ -60,7 +62,8 @@ def run(
 ) -> Summary | DryRun:
     """Run a recipe, and write its tables and plots to `out`.
 
-    `augment` is `augment.generate`. `read` turns paths into data; without it they must be Parquet.
+    `augment` is `augment.generate`, and `check_augment` raises where its options are wrong, before any work.
+    `read` turns paths into data; without it they must be Parquet.
     """
     path, out = Path(recipe), Path(out)
     settings = read_recipe(path)
@@ -71,10 +74,11 @@ def run(
     if settings.evaluate.data not in datasets:
         raise TrainerError(f"{path}, evaluate: data = {settings.evaluate.data!r} is not an entry of [data].")
     test = load_labelled(datasets[settings.evaluate.data].questions, "scoring")
+    unique_ids(test)
     augment_options = [
         name for name in inspect.signature(augment).parameters if name not in _SET_BY_THE_RUNNER
     ]
-    jobs = Planner(settings, path, root, datasets, augment_options).jobs()
+    jobs = Planner(settings, path, root, datasets, augment_options, check_augment).jobs()
     _check_comparisons(settings, jobs, path)
     if dry_run:
         return DryRun(jobs, out)
@@ -117,7 +121,7 @@ def _is_done(job: Job, out: Path) -> bool:
     folder = job.folder(out)
     if job.do == "augment":
         return corpus.is_corpus(folder) and not (folder / corpus.UNFINISHED_DIR).exists()
-    return (folder / TRAINING_FILE).exists()
+    return is_whole(folder)
 
 
 def _carry_out(job: Job, out: Path, test: Questions, augment: Augment, progress: bool) -> None:

@@ -80,6 +80,7 @@ def _answers_by_question(
 ) -> dict[str | None, list[dict[str, Any]]]:
     """Where the task brings no question, it is the one typed in, or else the label of each span."""
     spans, typed_answers, typed_questions, choices = [], [], {}, []
+    other_controls = []
     for result in _objects(annotation.get("result")):
         value = result.get("value")
         if not isinstance(value, dict):
@@ -90,15 +91,25 @@ def _answers_by_question(
                 typed_questions[str(result.get("id"))] = " ".join(_strings(value.get("text")))
             elif "answer" in name:
                 typed_answers += [{"text": text} for text in _strings(value.get("text"))]
+            else:
+                other_controls.append(name)
         elif result.get("type") == "choices":
             choices += _strings(value.get("choices"))
         elif "start" in value:
             spans.append((str(result.get("id")), value))
+        else:
+            other_controls.append(str(result.get("from_name")))
 
     if any(choice.strip().lower() in ("yes", "no") for choice in choices) and not spans:
         raise BadRecordError(YES_OR_NO)
-    if choices and not (spans or typed_answers or any(map(_SAYS_NO_ANSWER.search, choices))):
-        raise BadRecordError(f"the annotator chose {quoted(choices[0])} and marked no span")
+    if not (spans or typed_answers or any(map(_SAYS_NO_ANSWER.search, choices))):
+        if choices:
+            raise BadRecordError(f"the annotator chose {quoted(choices[0])} and marked no span")
+        if other_controls:
+            raise BadRecordError(
+                f"the annotator filled in {quoted(other_controls[0])} and marked no span; "
+                "a text area is read as the answer only if its name contains 'answer'"
+            )
 
     only_typed = next(iter(typed_questions.values())) if len(typed_questions) == 1 else None
     grouped: dict[str | None, list[dict[str, Any]]] = defaultdict(list)

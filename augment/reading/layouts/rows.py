@@ -14,6 +14,7 @@ from augment.reading.cells import as_flag, as_text
 from augment.reading.columns import Columns, MissingColumnError, Roles
 from augment.reading.literals import parse_literal
 from augment.reading.records import Answer, BadRecordError, Lineage, Problem, Record
+from augment.terminal import quoted
 
 # SubjQA and QuAC end every passage with a word for unanswerable questions to point at.
 NO_ANSWER_MARKERS = ("ANSWERNOTFOUND", "CANNOTANSWER")
@@ -94,6 +95,12 @@ def _answers(row: dict[Any, Any], roles: Roles, context: str, others: dict[str, 
     answers = read_answers(value, row.get(roles.answer_start), row.get(roles.answer_end), context, leftovers)
     if (roles.answer_start or roles.answer_end) and holds_own_offsets(value):
         others.update({name: row[name] for name in (roles.answer_start, roles.answer_end) if name})
+    for name in () if answers else roles.further_answers:
+        if read_answers(row[name], None, None, context, []):
+            raise BadRecordError(
+                f"its answer is blank but {quoted(name)} is not; move that answer, or name the one column "
+                "that counts with --column answer=NAME"
+            )
     if leftovers:
         others["answer_fields"] = leftovers
     return answers

@@ -36,6 +36,8 @@ def test_each_way_of_counting_is_undone(before, after):
         (FERRY, "dawn , and", 20, "text respaced to match", ("dawn, and", 20)),
         ("Le cafe\u0301 ouvre", "café", 3, "text respaced to match", ("cafe\u0301", 3)),
         (FERRY, "dusk", 0, "only occurrence", ("dusk", 51)),
+        ("Built in 2015.", "15", None, "only occurrence, inside a word", ("15", 11)),
+        ("书店八点开门", "八点", None, "only occurrence", ("八点", 2)),
         (FERRY, " dusk ", None, "only occurrence", ("dusk", 51)),
     ],
 )
