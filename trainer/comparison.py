@@ -26,7 +26,7 @@ class Interval(NamedTuple):
     high: float
 
     def __str__(self) -> str:
-        return f"{self.mean:+.1f} [{self.low:+.1f}, {self.high:+.1f}]"
+        return f"{self.mean:+.1f} [{self.low:.1f}, {self.high:.1f}]"
 
 
 @dataclass(frozen=True)
@@ -86,6 +86,10 @@ def compare_scores(a: Sequence[Scores], b: Sequence[Scores]) -> Comparison:
         return _difference(first[:, rows], second[:, rows], passages[rows])
 
     notes = tuple(dict.fromkeys(note for scores in (*a, *b) for note in scores.notes))
+    if any(len(np.unique(passages[domains == name])) < MIN_PASSAGES for name in questions.domains):
+        notes += (
+            f"A row with fewer than {MIN_PASSAGES} passages gets no verdict: its interval is too narrow.",
+        )
     return Comparison(on(slice(None)), {name: on(domains == name) for name in questions.domains}, notes)
 
 

@@ -35,7 +35,7 @@ def progress_bar(shown: bool) -> Progress:
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
     """A table whose first column names the row, and whose others hold figures."""
-    result = Table(box=box.SIMPLE_HEAD, show_edge=False)
+    result = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
     for number, title in enumerate(header):
         result.add_column(plain(title), justify="right" if number else "left", overflow="fold")
     for row in rows:
