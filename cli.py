@@ -4,6 +4,7 @@ Each command is a thin call of a public function. Both packages load their modul
 --help answers at once.
 """
 
+import io
 import json
 import os
 import sys
@@ -30,6 +31,9 @@ class Commands(click.Group):
     """Reports a user's mistake without a traceback."""
 
     def invoke(self, ctx: click.Context) -> Any:
+        # A terminal that cannot show a character gets its escape.
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

@@ -128,6 +128,7 @@ class Loop:
         # The starting model is scored to compare with, not to be kept.
         if history.step and (not history.best or scores.f1 >= history.best["validation"]["f1"]):
             history.best = history.log[-1]
+            history.best_weights.clear()  # first, so that two copies are never held
             history.best_weights = {k: v.to("cpu", copy=True) for k, v in self.objective.state_dict().items()}
 
     def _record(self, figures: dict[str, Any]) -> None:

@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
+from itertools import product
 from pathlib import Path
 
 import pyarrow as pa
@@ -16,6 +17,7 @@ from trainer.errors import TrainerError
 
 SUFFIXES = (".json", ".csv", ".parquet")
 _CSV_HEADER = ["Id", "Predicted"]
+_MOST_TITLE_LINES = 50
 # A spreadsheet runs such a cell unless an apostrophe precedes it. Counting the cell's own apostrophes as
 # part of the pattern makes adding one reversible.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -74,18 +76,24 @@ def read_predictions(path: Path) -> dict[str, str]:
 def _csv_pairs(path: Path) -> Iterable[tuple[str, str]]:
     with path.open(encoding="utf-8-sig", newline="") as file:
         lines = list(file)
-    # The header shows the separator, and whatever stands above it is a title.
-    header = re.compile(r'\s*"?id"?\s*?([,;\t|])\s*"?predicted"?[\s,;|]*', re.IGNORECASE)
-    found = next(((n, match) for n, line in enumerate(lines) if (match := header.fullmatch(line))), None)
-    if found is None:
-        raise ValueError("it has no header")
-    rows = csv.reader(lines[found[0] + 1 :], delimiter=found[1][1], strict=True)
+    above, separator, names = _find_header(lines)
+    id_column, answer_column = (names.index(name.lower()) for name in _CSV_HEADER)
+    rows = csv.reader(lines[above:], delimiter=separator, strict=True)
     for row in rows:
         if not "".join(row).strip():
             continue
-        if len(row) < 2 or "".join(row[2:]).strip():
-            raise ValueError(f"line {found[0] + 1 + rows.line_num} has {len(row)} cells, not 2")
-        yield _from_text_cell(row[0].strip()), _from_text_cell(row[1])
+        if len(row) <= max(id_column, answer_column) or "".join(row[len(names) :]).strip():
+            raise ValueError(f"line {above + rows.line_num} has {len(row)} cells, not {len(names)}")
+        yield _from_text_cell(row[id_column].strip()), _from_text_cell(row[answer_column])
+
+
+def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
+    """The header's line number, separator and names. Whatever stands above it is a title."""
+    for (number, line), separator in product(enumerate(lines[:_MOST_TITLE_LINES], 1), ",;\t|"):
+        names = [cell.strip().lower() for cell in next(csv.reader([line], delimiter=separator), [])]
+        if all(name.lower() in names for name in _CSV_HEADER):
+            return number, separator, names
+    raise ValueError("it has no header")
 
 
 def _unique(pairs: Iterable[tuple[object, object]]) -> dict[str, str]:

@@ -91,6 +91,7 @@ def test_a_spreadsheet_does_not_run_predictions(tmp_path):
         "\ufeffId;Predicted\r\na;x, y\r\n;\r\n",
         'Run 3\n\n"id","predicted",\na,"x, y",',
         "ID\tPredicted\ra\tx, y",
+        'Predicted,score,Id\n"x, y",1,a',
     ],
 )
 def test_csv_as_people_save_it(text, tmp_path):
