@@ -39,7 +39,9 @@ class Commands(click.Group):
         except BrokenPipeError:
             raise
         except (AugmentError, TrainerError, OSError) as error:
-            message = "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in str(error))
+            from trainer.display import plain
+
+            message = "\n".join(plain(line).plain for line in str(error).split("\n"))
             raise click.ClickException(message) from None
         except KeyboardInterrupt:
             click.echo("\nInterrupted. Finished work is kept: repeat the command to go on.", err=True)

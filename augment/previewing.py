@@ -1,7 +1,7 @@
 """`qa-aug preview`: show the edits that `generate` would make, and write nothing."""
 
 from collections.abc import Iterator
-from itertools import groupby, islice
+from itertools import islice, pairwise
 
 import pyarrow as pa
 from rich.console import Group, RenderableType
@@ -15,7 +15,7 @@ from augment.highlighting import Mark, excerpt, stretches
 from augment.options import OPERATION_NAMES
 from augment.reading import Data, ReadOptions, Source, open_source
 from augment.reading.options import DEFAULT_OPTIONS
-from augment.rows import highest_copy_number
+from augment.rows import highest_copy_number, passage_bounds
 from augment.terminal import counted, plain, printable, quoted
 
 SHOWN_QUESTIONS = 5
@@ -46,11 +46,8 @@ def preview(
 
 def _passages(source: Source) -> Iterator[pa.Table]:
     for table in source.batches():
-        start = 0
-        for _, rows in groupby(zip(table["domain"].to_pylist(), table["context"].to_pylist(), strict=True)):
-            count = sum(1 for _ in rows)
-            yield table.slice(start, count)
-            start += count
+        for start, stop in pairwise(passage_bounds(table).tolist()):
+            yield table.slice(start, stop - start)
 
 
 def _show_passage(table: pa.Table, copies: list[Copy], options: AugmentOptions) -> Iterator[RenderableType]:
