@@ -13,9 +13,11 @@ if TYPE_CHECKING:
     from augment.previewing import preview as preview
     from augment.reading import ReadOptions as ReadOptions
     from augment.reading import read_table as read_table
+    from augment.reading.passages import read_passages as read_passages
     from augment.reporting import report as report
     from augment.splitting import split as split
     from augment.validating import validate as validate
+    from augment.writing.tables import write_table as write_table
 
 # Each name's module is imported on first use, so that a command loads only what it needs.
 _HOMES = {
@@ -27,10 +29,12 @@ _HOMES = {
     "convert": "converting",
     "generate": "generating",
     "preview": "previewing",
+    "read_passages": "reading.passages",
     "read_table": "reading",
     "report": "reporting",
     "split": "splitting",
     "validate": "validating",
+    "write_table": "writing.tables",
 }
 __all__ = list(_HOMES)
 

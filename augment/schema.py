@@ -13,6 +13,8 @@ REJECTED = "rejected.jsonl"
 UNFINISHED_DIR = ".unfinished"
 
 ORIGINAL = "original"
+# The question of a row that only carries a passage from reading to augmenting. It is never written.
+NO_QUESTION = ""
 
 ANSWERS = pa.struct([("text", pa.list_(pa.string())), ("answer_start", pa.list_(pa.int32()))])
 SCHEMA = pa.schema(

@@ -7,8 +7,8 @@ from augment.reading.checking import Checked
 from augment.reading.inputs import Input
 from augment.reading.layouts.rows import to_json
 from augment.reading.report import InputFile, ReadReport, RenamedId, Repair
-from augment.reading.store import DiskStore, MemoryStore
-from augment.schema import ORIGINAL, passage_id
+from augment.reading.store import DiskStore, MemoryStore, Row
+from augment.schema import NO_QUESTION, ORIGINAL, passage_id
 
 
 class Collector:
@@ -45,9 +45,7 @@ class Collector:
         texts, starts, repairs = zip(*spans, strict=True) if spans else ((), (), ())
         aliases = record.aliases and [alias for alias in dict.fromkeys(record.aliases) if alias not in texts]
         row = (question_id, record.title, record.question, texts, starts, labelled, aliases)
-        self.store.add(domain, record.context, (*row, source_id, passage, op, meta))
-        if self.store.is_full and isinstance(self.store, MemoryStore):
-            self.store = DiskStore(self.store)
+        self._store_row(domain, record.context, (*row, source_id, passage, op, meta))
 
         file.questions += 1
         if not spans:
@@ -55,6 +53,18 @@ class Collector:
             file.unlabelled += not labelled
         elif any(repairs):
             self._note_repairs(checked, question_id, file)
+
+    def add_bare(self, title: str, context: str, domain: str) -> None:
+        """Hold a passage that has no questions, as one row whose question is empty."""
+        row_id = f"passage-{_digest(domain, context)[:32]}"
+        if not self.store.has_id(row_id):
+            lineage = (row_id, passage_id(context), ORIGINAL)
+            self._store_row(domain, context, (row_id, title, NO_QUESTION, (), (), False, [], *lineage, "{}"))
+
+    def _store_row(self, domain: str, context: str, row: Row) -> None:
+        self.store.add(domain, context, row)
+        if self.store.is_full and isinstance(self.store, MemoryStore):
+            self.store = DiskStore(self.store)
 
     def _passage_id(self, context: str) -> str:
         if context is not self._last_context:

@@ -65,7 +65,8 @@ _ROLE_OF_NAME = {simplified(name): role for role, names in USUAL_NAMES.items() f
 class Columns:
     """The usual column names, together with those that `--column ROLE=NAME` gives."""
 
-    def __init__(self, given: Mapping[str, str]) -> None:
+    def __init__(self, given: Mapping[str, str], *, needs_questions: bool = True) -> None:
+        self._needed = ("context", "question") if needs_questions else ("context",)
         self._given: dict[str, str] = {}
         for role, name in given.items():
             if simplified(role) not in _ROLE_OF_NAME:
@@ -105,7 +106,7 @@ class Columns:
         has_none = roles.question is None and not _first_of(
             ["context", "passage", "paragraph", "answer_start"], names
         )
-        for role in ("context", "question", *(role for role, name in self._given.items() if name)):
+        for role in (*self._needed, *(role for role, name in self._given.items() if name)):
             if getattr(roles, role) is None:
                 asked = f" named {quoted(self._given[role])}" if self._given.get(role) else ""
                 raise MissingColumnError(
@@ -119,7 +120,7 @@ class Columns:
             if len(twins) > 1 and twins.count(self._given.get(role, "")) != 1:
                 raise MissingColumnError(f"{_listed(twins)} could each be the {role} column. Rename one.")
         # Reading labelled data as unlabelled, because of a column's name, would lose every answer.
-        if not (roles.answer or "answer" in self._given):
+        if roles.question and not (roles.answer or "answer" in self._given):
             suspects = [
                 name
                 for name in roles.others

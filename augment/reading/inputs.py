@@ -17,7 +17,8 @@ DATA_EXTENSIONS = re.compile(r"(\.(jsonl?|ndjson|[ct]sv|tab|txt|xls[xm]?|parquet
 # The parts of one Hugging Face split are one domain.
 PART_NUMBER = re.compile(r"-\d{5}-of-\d{5}(-[0-9a-f]+)?$")
 # Hidden files, Office's lock files, the folders that macOS and Python leave, and a dataset's paperwork.
-CLUTTER = re.compile(r"[.~]|__|(readme|licen[cs]e|notice|citation|changelog)(\.|$)|.*\.(md|py|ipynb)$", re.I)
+CLUTTER = re.compile(r"[.~]|__|(readme|licen[cs]e|notice|citation|changelog)(\.|$)|.*\.(py|ipynb)$", re.I)
+MARKDOWN = re.compile(r"\.(md|markdown)(\.gz)?$", re.I)
 
 
 @dataclass(frozen=True)
@@ -28,9 +29,14 @@ class Input:
     domain_is_given: bool = False  # by NAME=PATH, which overrides even a corpus's own
     in_folder: bool = False
     sha256: str | None = None  # what the manifest says, for a corpus's shard
+    argument: Location | None = None  # the file or folder that the user named
+
+    @property
+    def is_markdown_in_folder(self) -> bool:
+        return self.in_folder and MARKDOWN.search(self.location.name) is not None
 
 
-def find_inputs(data: Data, notes: list[str]) -> list[Input]:
+def find_inputs(data: Data, notes: list[str], *, markdown: bool = False) -> list[Input]:
     """Every file that `data` names, once, in a fixed order. What is passed over is told in `notes`."""
     arguments = [data] if isinstance(data, str | os.PathLike) else list(data)
     if not arguments:
@@ -38,11 +44,23 @@ def find_inputs(data: Data, notes: list[str]) -> list[Input]:
     inputs: dict[object, Input] = {}
     for argument in arguments:
         name, location = _split_name(argument)
-        for each in _expand(location, notes):
+        for each in _expand(location, notes, markdown):
             identity = (name, each.location.local_path or each.location.shown)
-            inputs.setdefault(identity, replace(each, domain=name, domain_is_given=bool(name)))
-    domains = _name_domains({each.named_after for each in inputs.values() if not each.domain})
-    return [replace(each, domain=each.domain or domains[each.named_after]) for each in inputs.values()]
+            inputs.setdefault(
+                identity, replace(each, domain=name, domain_is_given=bool(name), argument=location)
+            )
+    unnamed = (each for each in inputs.values() if not each.domain and not each.is_markdown_in_folder)
+    domains = _name_domains({each.named_after for each in unnamed})
+    return [
+        replace(each, domain=each.domain or domains.get(each.named_after, "")) for each in inputs.values()
+    ]
+
+
+def named_after_argument(source: Input) -> Input:
+    """A folder of documents is one domain, where each file of questions is one of its own."""
+    if source.domain_is_given or not (source.in_folder and source.argument):
+        return source
+    return replace(source, domain=printable(source.argument.name))
 
 
 def _split_name(argument: str | os.PathLike[str]) -> tuple[str, Location]:
@@ -58,9 +76,11 @@ def _split_name(argument: str | os.PathLike[str]) -> tuple[str, Location]:
     return "", Location.parse(text)
 
 
-def _expand(location: Location, notes: list[str]) -> list[Input]:
+def _expand(location: Location, notes: list[str], markdown: bool) -> list[Input]:
     if location.is_folder():
-        found = list(_folder_inputs(location, notes))
+        found = [
+            each for each in _folder_inputs(location, notes) if markdown or not each.is_markdown_in_folder
+        ]
         if not found:
             raise AugmentError(f"{location} holds no data files. Name a file, or a folder that has some.")
         return found
@@ -119,7 +139,7 @@ def _name_domains(locations: set[Location]) -> dict[Location, str]:
     namesakes: dict[str, dict[Location, tuple[str, ...]]] = defaultdict(dict)
     for location in locations:
         *folders, name = location.parts
-        stem = PART_NUMBER.sub("", DATA_EXTENSIONS.sub("", name)) or name
+        stem = PART_NUMBER.sub("", DATA_EXTENSIONS.sub("", MARKDOWN.sub("", name))) or name
         namesakes[stem][location] = (*folders, stem)
 
     domains: dict[Location, str] = {}

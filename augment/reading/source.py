@@ -7,22 +7,26 @@ import sqlite3
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import groupby
+from operator import attrgetter
 
 import pyarrow as pa
 
 from augment.errors import AugmentError
 from augment.reading import limits
+from augment.reading.bare import PLAIN_TEXT, BareReader, NotBareError, holds_questions
 from augment.reading.checking import FileChecker
 from augment.reading.collector import Collector
 from augment.reading.columns import Columns
 from augment.reading.containers.detect import ContainerReader, NotTextError
 from augment.reading.corpus import REBUILD
-from augment.reading.inputs import DATA_EXTENSIONS, Input, find_inputs
+from augment.reading.inputs import DATA_EXTENSIONS, MARKDOWN, Input, find_inputs, named_after_argument
 from augment.reading.layouts.detect import LayoutReader
 from augment.reading.locations import fingerprint
 from augment.reading.options import DEFAULT_OPTIONS, Data, ReadOptions
 from augment.reading.records import BrokenFileError, NotADatasetError, Problem, UnreadableFileError
 from augment.reading.report import InputFile, InvalidDataError, ReadReport, Rejection
+from augment.reading.spool import Spool
 from augment.reading.store import DiskStore, MemoryStore
 from augment.reading.tables import to_tables
 from augment.schema import MANIFEST, SCHEMA
@@ -43,8 +47,13 @@ class Source:
 
 
 @contextmanager
-def open_source(data: Data, options: ReadOptions = DEFAULT_OPTIONS) -> Iterator[Source]:
+def open_source(
+    data: Data, options: ReadOptions = DEFAULT_OPTIONS, *, bare_passages: bool = False
+) -> Iterator[Source]:
     """Read and check all of `data`, so that any `AugmentError` comes before anything is written.
+
+    With `bare_passages`, a file or folder that holds no questions gives a row with `NO_QUESTION` for each
+    of its passages.
 
     >>> with open_source("questions.csv", ReadOptions(columns={"context": "review"})) as source:
     ...     rows = sum(len(table) for table in source.batches())
@@ -55,8 +64,15 @@ def open_source(data: Data, options: ReadOptions = DEFAULT_OPTIONS) -> Iterator[
     try:
         try:
             with _rare_cycle_collection():
-                for each in find_inputs(data, report.notes):
-                    _read_input(each, columns, options, collector, report)
+                inputs = find_inputs(data, report.notes, markdown=bare_passages)
+                for _, group in groupby(inputs, attrgetter("argument")):
+                    files = list(group)
+                    is_bare = bare_passages and not any(holds_questions(each, options) for each in files)
+                    for each in files:
+                        if is_bare and _read_bare(named_after_argument(each), options, collector, report):
+                            continue
+                        if not each.is_markdown_in_folder:
+                            _read_input(each, columns, options, collector, report)
             _measure(collector.store, report)
         except sqlite3.OperationalError as error:
             raise _no_room(error) from None
@@ -127,12 +143,38 @@ def _read_input(
     except UnreadableFileError as error:
         is_foreign = isinstance(error, NotTextError) and not DATA_EXTENSIONS.search(location.name)
         if not (source.in_folder and (is_foreign or isinstance(error, NotADatasetError))):
-            raise AugmentError(f"{location}: {error}") from None
+            is_prose = PLAIN_TEXT.search(location.name) or MARKDOWN.search(location.name)
+            hint = " If it is prose, `generate --ops cloze` makes questions from it." if is_prose else ""
+            raise AugmentError(f"{location}: {error}{hint}") from None
         report.notes.append(f"Passed over {location}: {error}")
     except OSError as error:
         if error.errno == errno.ENOSPC:
             raise _no_room(error) from None
         raise AugmentError(f"{location} cannot be read: {printable(str(error))}") from None
+
+
+def _read_bare(source: Input, options: ReadOptions, collector: Collector, report: ReadReport) -> bool:
+    """Return whether the file was one of bare passages."""
+    location, reader = source.location, BareReader(options)
+    problems: Spool[Problem] = Spool()
+    try:
+        with location.open() as stream:
+            sha256, size = fingerprint(stream)
+            for result in reader.read(location.name, stream, size):
+                if isinstance(result, Problem):
+                    problems.append(result, len(result.record))
+                else:
+                    collector.add_bare(*result, source.domain)
+    except NotBareError:
+        return False
+    except (UnreadableFileError, OSError) as error:
+        raise AugmentError(f"{location}: {printable(str(error))}") from None
+    file = InputFile(str(location), source.domain, reader.name, sha256, size, rejected=len(problems))
+    report.inputs.append(file)
+    report.local_paths += filter(None, [location.local_path])
+    for problem in problems:
+        report.rejections.append(Rejection(file.path, problem), len(problem.record))
+    return True
 
 
 def _measure(store: MemoryStore | DiskStore, report: ReadReport) -> None:
@@ -150,9 +192,9 @@ def _check_outcome(report: ReadReport, options: ReadOptions) -> None:
             "Correct them, or add --skip-invalid to go on without them. "
             "`qa-aug validate --json` lists every one.",
         )
-    if report.rejections and not report.questions:
+    if report.rejections and not report.passages:
         raise InvalidDataError(report, "No question is left without them, so correct the input.")
-    if not report.questions:
+    if not report.passages:
         empty = [
             f"{file.path} holds no questions. Check that it is the right file." for file in report.inputs
         ]

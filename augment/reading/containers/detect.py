@@ -4,6 +4,7 @@ import gzip
 import io
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, BinaryIO
 
 from augment.reading import limits
@@ -33,17 +34,8 @@ class ContainerReader:
         self.name = ""
 
     def read(self, file: BinaryIO, size: int) -> Iterator[Item]:
-        try:
-            if _peek(file).startswith(b"\x1f\x8b"):
-                file = io.BufferedReader(_LimitedGzip(file, size), _HEAD_SIZE)
-            yield from self._read_unpacked(file, size)
-        except (EOFError, zlib.error, gzip.BadGzipFile):
-            raise BrokenFileError("the gzip file is cut off or damaged. Download or copy it again.") from None
-        except UnicodeError:
-            raise NotTextError(
-                f"it is not {self._encoding or 'UTF-8'} text. Save it as UTF-8, or name its encoding with "
-                "--encoding: cp1252 for Excel's plain CSV on Western Windows, utf-16 for its Unicode text."
-            ) from None
+        with decoding(self._encoding):
+            yield from self._read_unpacked(unpacked(file, size), size)
 
     def _read_unpacked(self, file: BinaryIO, size: int) -> Iterable[Item]:
         head = _peek(file)
@@ -76,6 +68,25 @@ class ContainerReader:
             raise UnreadableFileError("its JSON has a comment or a ``` fence above it. Remove those lines.")
         self.name = "CSV"
         return delimited.read_delimited(head, text, self._columns)
+
+
+def unpacked(file: BinaryIO, size: int) -> BinaryIO:
+    is_gzip = _peek(file).startswith(b"\x1f\x8b")
+    return io.BufferedReader(_LimitedGzip(file, size), _HEAD_SIZE) if is_gzip else file
+
+
+@contextmanager
+def decoding(encoding: str | None) -> Iterator[None]:
+    """Explain what can go wrong between a file's bytes and its text."""
+    try:
+        yield
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise BrokenFileError("the gzip file is cut off or damaged. Download or copy it again.") from None
+    except UnicodeError:
+        raise NotTextError(
+            f"it is not {encoding or 'UTF-8'} text. Save it as UTF-8, or name its encoding with "
+            "--encoding: cp1252 for Excel's plain CSV on Western Windows, utf-16 for its Unicode text."
+        ) from None
 
 
 def _peek(file: BinaryIO) -> bytes:

@@ -1,0 +1,61 @@
+"""Cut plain text and Markdown into passages."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, TextIO
+
+from augment.reading import limits
+from augment.reading.containers.lines import read_lines
+
+if TYPE_CHECKING:
+    from markdown_it.token import Token
+
+# Nobody wraps lines this wide, so such a line is a paragraph even with no blank line after it.
+_UNWRAPPED_LINE = 200
+# A file with no blank lines is cut at the end of a sentence, or failing that of any line.
+_LONG_PARAGRAPH, _LONGEST_PARAGRAPH = 4_000, 20_000
+_ENDS_SENTENCE = re.compile(r"[.!?。！？][\"'”’)\]]?$")
+_FRONT_MATTER = re.compile(r"\A---\s*\n\w+:.*?\n---\s*\n", re.S)
+
+
+def read_plain_text(text: TextIO) -> Iterator[str]:
+    """Paragraphs, with their wrapped lines joined."""
+    lines: list[str] = []
+    size = 0
+    for line in (line.replace("\ufeff", "").strip() for line in read_lines("", text)):
+        if line:
+            lines.append(line)
+            size += len(line)
+        is_long = len(line) > _UNWRAPPED_LINE or size > _LONG_PARAGRAPH
+        if lines and (
+            not line or size > _LONGEST_PARAGRAPH or (is_long and _ENDS_SENTENCE.search(line[-2:]))
+        ):
+            yield " ".join(lines)
+            lines, size = [], 0
+    if lines:
+        yield " ".join(lines)
+
+
+def read_markdown(text: TextIO) -> Iterator[tuple[str, str]]:
+    """Each paragraph or whole list, as plain text, with the heading above it. No code and no tables."""
+    from markdown_it import MarkdownIt
+
+    source = text.read(limits.MAX_RECORD_CHARACTERS + 1)
+    if len(source) > limits.MAX_RECORD_CHARACTERS:
+        raise limits.record_too_large("the document")
+    tokens = MarkdownIt().enable("table").parse(_FRONT_MATTER.sub("", source.removeprefix("\ufeff")))
+    heading, lines = "", []
+    for number, token in enumerate(tokens):
+        if token.type == "heading_open":
+            heading = _without_markup(tokens[number + 1].children or ())
+        elif token.type == "paragraph_open":
+            lines.append(_without_markup(tokens[number + 1].children or ()))
+        elif token.level == 0 and token.nesting < 0:
+            if passage := "\n".join(filter(None, lines)):
+                yield heading, passage
+            lines = []
+
+
+def _without_markup(inline: Iterable["Token"]) -> str:
+    shown = (token for token in inline if token.type in ("text", "code_inline", "softbreak", "hardbreak"))
+    return "".join(" " if token.type.endswith("break") else token.content for token in shown).strip()
