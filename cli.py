@@ -120,7 +120,9 @@ reading = together(
 )  # fmt: skip
 augmenting = together(
     option("--n-aug", default=4, help="Copies of each passage."),
-    option("--ops", default="sr,ri,rs,rd", help="Synonym replacement; random insertion, swap, deletion."),
+    option("--ops", default="sr,ri,rs,rd",
+           help="Synonym replacement; random insertion, swap, deletion. Also: entity, distract, crop, move, "
+                "reword, typo, cloze."),
     option("--alpha", multiple=True, callback=parse_alpha, metavar="[OP=]SHARE",
            help="The share of words to change, for all operations or for one. Repeatable.  [default: 0.1]"),
     option("--preset", type=click.Choice(["default", "paper"]), default="default",
@@ -129,6 +131,7 @@ augmenting = together(
     option("--lang", default="en", help="The passages' language, as a spaCy code."),
     option("--synonyms", metavar="FILE", help="Your own synonyms."),
     option("--protect", metavar="FILE", help="Terms never to touch, one a line."),
+    option("--tagger", metavar="MODEL", help="A spaCy pipeline for parts of speech and entities."),
 )  # fmt: skip
 
 

@@ -10,6 +10,13 @@ if TYPE_CHECKING:
     from augment.generating import check_options as check_options
     from augment.generating import generate as generate
     from augment.lexicon.build import build_lexicon as build_lexicon
+    from augment.per_passage.edits import AddQuestion as AddQuestion
+    from augment.per_passage.edits import DropQuestion as DropQuestion
+    from augment.per_passage.edits import Edit as Edit
+    from augment.per_passage.edits import EditQuestion as EditQuestion
+    from augment.per_passage.edits import Move as Move
+    from augment.per_passage.edits import Replace as Replace
+    from augment.per_passage.passage import Passage as Passage
     from augment.previewing import preview as preview
     from augment.reading import ReadOptions as ReadOptions
     from augment.reading import read_table as read_table
@@ -23,6 +30,13 @@ if TYPE_CHECKING:
 _HOMES = {
     "AugmentError": "errors",
     "AugmentOptions": "copies",
+    "AddQuestion": "per_passage.edits",
+    "DropQuestion": "per_passage.edits",
+    "Edit": "per_passage.edits",
+    "EditQuestion": "per_passage.edits",
+    "Move": "per_passage.edits",
+    "Replace": "per_passage.edits",
+    "Passage": "per_passage.passage",
     "ReadOptions": "reading",
     "build_lexicon": "lexicon.build",
     "check_options": "generating",

@@ -1,52 +1,38 @@
 """Make copies of passages: as corpus rows for `generate`, or one by one, with their edits, to look at."""
 
 from bisect import bisect_right
-from collections import Counter
-from dataclasses import dataclass
-from itertools import accumulate
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
 import pyarrow as pa
 
 from augment import lexicon
-from augment.drafting import Copies, Drafter
+from augment.drafting import MARGIN, Drafter
 from augment.draws import seed_passages
-from augment.edits import Edits, Passages
-from augment.options import AugmentOptions
+from augment.edits import Edits
+from augment.options import ENGLISH, AugmentOptions
+from augment.per_passage.applying import Copy, apply
+from augment.per_passage.drafting import PassageDrafter, Seen
+from augment.per_passage.edits import Replace
+from augment.per_passage.passage import Others, Passage
+from augment.per_passage.pool import Pool
+from augment.per_passage.rows import Row, questions_of, rows_of, to_table
 from augment.rows import Rows
 from augment.text.analysis import Analyser, Analysis
+from augment.text.spans import Span
 from augment.text.terms import UserTerms
 
-__all__ = ["AugmentOptions", "Augmenter", "Copy", "Edit"]
+__all__ = ["AugmentOptions", "Augmenter", "Copy"]
 
 # Raise this whenever the same inputs and options come to give other rows, or cut them into other shards,
 # so that a run begun before the change is not finished after it.
 REVISION = 1
 
-Span = tuple[int, int]
-
-
-@dataclass(frozen=True)
-class Edit:
-    """`original[start:end]` became `text`."""
-
-    start: int
-    end: int
-    text: str
-
-
-@dataclass(frozen=True)
-class Copy:
-    """One copy of a passage. `spans` maps each answer's (start, end) in the original to its place here."""
-
-    op: str
-    context: str
-    edits: tuple[Edit, ...]
-    spans: dict[Span, Span]
-
 
 class Augmenter:
-    """Copies passages. A copy depends on the options and on its own passage and questions, and nothing else.
+    """Copies passages. A copy depends on the options, its own passage and questions, and the `pool`.
 
     >>> with open_source("train.json") as source:
     ...     rows = next(source.batches())
@@ -58,74 +44,132 @@ class Augmenter:
     """
 
     def __init__(
-        self, options: AugmentOptions, terms: UserTerms | None = None, first_number: int = 1
+        self,
+        options: AugmentOptions,
+        terms: UserTerms | None = None,
+        first_number: int = 1,
+        pool: Pool | None = None,
     ) -> None:
         self.options = options
         self._analyser = Analyser(options, UserTerms.read(options) if terms is None else terms)
         self._first_number = first_number
+        is_english = options.lang == ENGLISH
+        self._others = {
+            domain: Others(
+                [Passage(text, name, self._analyser, (), is_english) for name, text in sample.items()]
+            )
+            for domain, sample in (pool or {}).items()
+        }
 
     @property
     def engine(self) -> dict[str, object]:
         """The versions of whatever decides the copies, beside the inputs and the options."""
-        language = self._analyser.vocabulary.language
+        language, tagger = self._analyser.vocabulary.language, self._analyser.tagger
         return {
             "revision": REVISION,
             **(language.versions if language else {"lexicon": lexicon.fingerprint()}),
+            **(tagger.versions if tagger else {}),
         }
 
     def copies(self, rows: pa.Table) -> list[Copy]:
         """Return the copies that `generate` would write of the passage that these rows share."""
-        grouped = Rows(rows)
-        analysis, made = self._make(grouped)
-        copies = []
-        for source, batch, index in zip(made.source, made.batch, made.index, strict=True):
-            drafts = made.drafts[batch]
-            edits = _edits_of(drafts.edits, index)
-            if analysis.cleaning is not None:
-                edits = _compose(_edits_of(analysis.cleaning, source), edits)
-            spans = zip(_spans_of(grouped.passages, source), _spans_of(drafts.passages, index), strict=True)
-            copies.append(Copy(drafts.op, drafts.passages.texts[index], tuple(edits), dict(spans)))
-        return copies
+        _, made, _ = self._one_by_one(Rows(rows))
+        return [copy for copies in made for _, copy in sorted(copies.items())]
 
     def augment(self, rows: pa.Table, *, originals: bool = True) -> tuple[pa.Table, Counter[str]]:
         """Return the rows of these passages' copies, and a tally of what was made and what could not be."""
         grouped = Rows(rows)
-        analysis, made = self._make(grouped)
-        tally = made.tally + Counter(passages=len(grouped.passages), not_english=int(analysis.foreign.sum()))
-        return grouped.with_copies(made, self._first_number, originals=originals), tally
+        if self.options.is_eda_only:
+            analysis, seen, tally = self._analyse(grouped)
+            eda = self._eda_drafter(grouped, analysis, seen).run()
+            return grouped.with_copies(eda, self._first_number, originals=originals), eda.tally + tally
+        records, made, tally = self._one_by_one(grouped)
+        written = (
+            rows_of(own, copies, originals=originals) for own, copies in zip(records, made, strict=True)
+        )
+        return to_table(chain.from_iterable(written)), tally
 
-    def _make(self, rows: Rows) -> tuple[Analysis, Copies]:
+    def _analyse(self, rows: Rows) -> tuple[Analysis, list[Seen], Counter[str]]:
         analysis = self._analyser.analyse(rows.passages, rows.questions())
-        by_family: dict[tuple[str, str], set[str]] = {}
-        seen = [by_family.setdefault(family, set()) for family in rows.families()]
-        for texts, original, cleaned in zip(seen, rows.passages.texts, analysis.passages.texts, strict=True):
-            texts.update((original, cleaned))
+        by_family: defaultdict[tuple[str, str], Seen] = defaultdict(Seen)
+        seen = [by_family[family] for family in rows.families()]
+        for each, original, cleaned in zip(seen, rows.passages.texts, analysis.passages.texts, strict=True):
+            each.contexts.update((original, cleaned))
+        return analysis, seen, Counter(passages=len(rows.passages), not_english=int(analysis.foreign.sum()))
+
+    def _eda_drafter(
+        self, rows: Rows, analysis: Analysis, seen: list[Seen], wanted: np.ndarray | None = None
+    ) -> Drafter:
         seeds = seed_passages(self.options.seed, rows.passages.texts)
-        return analysis, Drafter(self.options, analysis, seeds, self._first_number, seen).run()
+        contexts = [each.contexts for each in seen]
+        return Drafter(self.options, analysis, seeds, self._first_number, contexts, wanted)
+
+    def _one_by_one(self, rows: Rows) -> tuple[list[list[Row]], list[dict[int, Copy]], Counter[str]]:
+        """For each passage, its rows and its copies by number; and the tally."""
+        analysis, seen, tally = self._analyse(rows)
+        records = rows.records()
+        passages = list(self._passages(records, analysis))
+        drafters = [
+            PassageDrafter(self.options, passage, self._first_number, its_seen)
+            for passage, its_seen in zip(passages, seen, strict=True)
+        ]
+        wanted = [
+            drafter.fill_or_pass_on(rank) and bool(passage.questions)
+            for passage, drafter in zip(passages, drafters, strict=True)
+            for rank in range(self.options.n_aug)
+        ]
+        eda_drafter = self._eda_drafter(rows, analysis, seen, np.array(wanted, bool))
+        eda = eda_drafter.run()
+        tally["copies_near_answers"] = eda.tally["copies_near_answers"]
+        for source, rank, batch, index in np.column_stack(
+            [eda.source, eda.rank, eda.batch, eda.index]
+        ).tolist():
+            drafts = eda.drafts[batch]
+            edits = _edits_of(drafts.edits, index)
+            if analysis.cleaning is not None:
+                edits = _compose(_edits_of(analysis.cleaning, source), edits)
+            drafters[source].add_eda_copy(rank, apply(drafts.op, passages[source], edits))
+        for source, rank in eda_drafter.slots_with_edits():
+            drafters[source].had_edits.add(rank)
+        for drafter in drafters:
+            tally.update(drafter.fill_the_rest())
+        made = [{self._first_number + rank: copy for rank, copy in each.copies.items()} for each in drafters]
+        return records, made, tally
+
+    def _passages(self, records: list[list[Row]], analysis: Analysis) -> Iterator[Passage]:
+        words = analysis.words
+        free = np.flatnonzero(words.free(MARGIN) & words.ordinary)
+        spans = list(map(Span, words.start[free].tolist(), words.end[free].tolist()))
+        bounds = pairwise(np.searchsorted(free, words.first_word).tolist())
+        for rows, is_foreign, (first, stop) in zip(records, analysis.foreign.tolist(), bounds, strict=True):
+            yield Passage(
+                rows[0]["context"],
+                rows[0]["passage_id"],
+                self._analyser,
+                questions_of(rows),
+                is_english=self.options.lang == ENGLISH and not is_foreign,
+                free_words=spans[first:stop],
+                others=self._others.get(rows[0]["domain"]) or self._others.get("") or Others(),
+            )
 
 
-def _edits_of(edits: Edits, passage: int) -> list[Edit]:
+def _edits_of(edits: Edits, passage: int) -> list[Replace]:
     mine = slice(*np.searchsorted(edits.passage, [passage, passage + 1]))
-    return list(map(Edit, edits.start[mine].tolist(), edits.end[mine].tolist(), edits.text[mine]))
+    return list(map(Replace, edits.start[mine].tolist(), edits.end[mine].tolist(), edits.text[mine]))
 
 
-def _spans_of(passages: Passages, passage: int) -> list[Span]:
-    _, spans = passages.spans_of(np.array([passage]))
-    return list(zip(passages.span_start[spans].tolist(), passages.span_end[spans].tolist(), strict=True))
-
-
-def _compose(cleaning: list[Edit], later: list[Edit]) -> list[Edit]:
+def _compose(cleaning: list[Replace], later: list[Replace]) -> list[Replace]:
     """Express edits of the cleaned text in the original's offsets, with the cleaning that they leave.
 
     A cleaning edit makes one grapheme at most, so a later edit holds all of it or none.
     """
     growth = [0, *accumulate(len(edit.text) - (edit.end - edit.start) for edit in cleaning)]
     cleaned_ends = [edit.end + grown for edit, grown in zip(cleaning, growth[1:], strict=True)]
-    composed: list[Edit] = []
+    composed: list[Replace] = []
     taken = 0
     for edit in later:
         before, through = bisect_right(cleaned_ends, edit.start), bisect_right(cleaned_ends, edit.end)
         composed += cleaning[taken:before]
-        composed.append(Edit(edit.start - growth[before], edit.end - growth[through], edit.text))
+        composed.append(Replace(edit.start - growth[before], edit.end - growth[through], edit.text))
         taken = through
     return composed + cleaning[taken:]

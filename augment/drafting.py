@@ -9,7 +9,7 @@ from augment.arrays import expand, offsets_of
 from augment.draws import Draws, below, derive
 from augment.edits import Edits, Passages, apply_edits
 from augment.operations import OPERATIONS
-from augment.options import SYNONYM_OPERATIONS, AugmentOptions
+from augment.options import EDA_OPERATIONS, SYNONYM_OPERATIONS, AugmentOptions
 from augment.text.analysis import Analysis
 
 MARGIN = 3
@@ -42,7 +42,10 @@ class Copies:
 
 
 class Drafter:
-    """Fills `n_aug` slots for each passage. `seen` holds, for each, the texts that a copy must not equal."""
+    """Fills `n_aug` slots for each passage by the EDA operations, or only the `wanted` ones.
+
+    `seen` holds, for each passage, the texts that a copy must not equal.
+    """
 
     def __init__(
         self,
@@ -51,11 +54,15 @@ class Drafter:
         seeds: np.ndarray,
         first_number: int,
         seen: list[set[str]],
+        wanted: np.ndarray | None = None,
     ) -> None:
+        self._ops = [op for op in options.usable_ops if op in EDA_OPERATIONS]
         self._options = options
         self._analysis = analysis
         self._seen = seen
         self._source, self._rank = expand(np.full(len(seeds), options.n_aug))
+        if wanted is not None:
+            self._source, self._rank = self._source[wanted], self._rank[wanted]
         self._seeds = derive(seeds[self._source], self._rank + first_number)
         self._drafts: list[Drafts] = []
         self._batch = np.full(len(self._source), -1)
@@ -82,11 +89,17 @@ class Drafter:
             self._source[made], self._rank[made], self._drafts, self._batch[made], self._index[made], tally
         )
 
+    def slots_with_edits(self) -> list[tuple[int, int]]:
+        """The passage and rank of each slot for which an operation found something to change."""
+        return list(
+            zip(self._source[self._had_edits].tolist(), self._rank[self._had_edits].tolist(), strict=True)
+        )
+
     def _fill(self, slots: np.ndarray, seeds: np.ndarray, margin: int) -> None:
         free = self._analysis.words.free(margin)
         drawn = self._draw_operations(self._source[slots], derive(seeds, -1))
         batch, index = np.zeros(len(slots), np.int64), np.zeros(len(slots), np.int64)
-        for number, op in enumerate(self._options.usable_ops):
+        for number, op in enumerate(self._ops):
             mine = np.flatnonzero(drawn == number)
             batch[mine], index[mine] = len(self._drafts), np.arange(len(mine))
             self._drafts.append(self._draft(op, slots[mine], seeds[mine], free))
@@ -94,7 +107,7 @@ class Drafter:
 
     def _draw_operations(self, source: np.ndarray, luck: np.ndarray) -> np.ndarray:
         """Draw evenly from the operations, less the synonym ones for a passage that has no synonyms."""
-        ops, words = self._options.usable_ops, self._analysis.words
+        ops, words = self._ops, self._analysis.words
         # They come first in `ops`. Where there are no others, they may as well be drawn and fail.
         needing_synonyms = sum(op in SYNONYM_OPERATIONS for op in ops) % len(ops)
         skipped = np.where(words.count_by_passage(words.has_synonyms) == 0, needing_synonyms, 0)[source]

@@ -13,7 +13,10 @@ from typing import Any
 from augment import workers as pools
 from augment.copies import Augmenter
 from augment.errors import AugmentError
-from augment.options import DEFAULT_ALPHA, ENGLISH, OPERATION_NAMES, AugmentOptions
+from augment.options import DEFAULT_ALPHA, EDA_OPERATIONS, ENGLISH, AugmentOptions
+from augment.per_passage.fingerprint import fingerprint
+from augment.per_passage.passage import Operation
+from augment.per_passage.pool import sample_pool
 from augment.reading import Data, ReadOptions, open_source
 from augment.reading.options import DEFAULT_OPTIONS
 from augment.reading.spool import Spool
@@ -30,13 +33,14 @@ def generate(
     out: str | os.PathLike,
     *,
     n_aug: int = 4,
-    ops: Sequence[str] = tuple(OPERATION_NAMES),
+    ops: Sequence[str | Operation] = EDA_OPERATIONS,
     alpha: float | Mapping[str, float] = DEFAULT_ALPHA,
     preset: str = "default",
     seed: int = 0,
     lang: str = ENGLISH,
     synonyms: str | os.PathLike | None = None,
     protect: str | os.PathLike | None = None,
+    tagger: str | os.PathLike | None = None,
     originals: bool = True,
     workers: int | None = None,
     ray: str | None = None,
@@ -49,21 +53,22 @@ def generate(
     >>> result = generate("train.json", "out/train", n_aug=8, alpha={"sr": 0.3})
     >>> result.rows, result.copies_made
 
-    `AugmentOptions` describes the options from `n_aug` to `protect`. The same inputs and options give the
+    `AugmentOptions` describes the options from `n_aug` to `tagger`. The same inputs and options give the
     same bytes, whatever `workers` (by default, up to one a core) or `ray` (a cluster's address) is. So
     calling again finishes an interrupted run, mends a damaged shard, and leaves a sound corpus alone.
     Another run's corpus is replaced only with `overwrite`.
     """
-    options = AugmentOptions(n_aug, ops, alpha, preset, seed, lang, synonyms, protect)
+    options = AugmentOptions(n_aug, ops, alpha, preset, seed, lang, synonyms, protect, tagger)
     _check_run(options, originals, workers)
     terms = UserTerms.read(options)
     versions = versions_of(Augmenter(options, terms))
 
     # Connect first: a wrong address should not wait for the reading, nor cost a corpus to --overwrite.
     with pools.ray_connection(ray), _progress_bar(progress) as show:
-        with open_source(data, read) as source:
-            tasks, first_number = plan_tasks(source.batches(), n_aug)
-        job = Job(uuid.uuid4().hex, options, terms, first_number, originals, versions)
+        with open_source(data, read, bare_passages=options.makes_questions) as source:
+            tasks, first_number = plan_tasks(source.batches(), options)
+            pool = sample_pool(source.batches()) if options.borrows else {}
+        job = Job(uuid.uuid4().hex, options, terms, pool, first_number, originals, versions)
         recorded = _recorded_options(job, read)
         with CorpusFolder(
             out, source.report, recorded, engine=versions, overwrite=overwrite, resume=True
@@ -92,17 +97,20 @@ def _check_run(options: AugmentOptions, originals: bool, workers: int | None) ->
 
 def _recorded_options(job: Job, read: ReadOptions) -> dict[str, Any]:
     options = job.options
+    functions = {name: fingerprint(function) for name, function in options.functions.items()}
     return {
         "command": "generate",
         "n_aug": options.n_aug,
-        "ops": options.ops,
-        "alpha": {op: options.alpha_of(op) for op in options.ops},
+        "ops": options.op_names,
+        "alpha": {op: options.alpha_of(op) for op in options.op_names},
         "preset": options.preset,
         "seed": options.seed,
         "lang": options.lang,
         # By content: a file that was moved is the same list, and one that was edited is not.
         "synonyms": _digest(job.terms.synonyms) if options.synonyms else None,
         "protect": _digest(job.terms.protected) if options.protect else None,
+        **({"tagger": os.fspath(options.tagger)} if options.tagger else {}),
+        **({"functions": functions} if functions else {}),
         "originals": job.originals,
         **asdict(read),
     }

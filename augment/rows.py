@@ -1,5 +1,8 @@
 """From corpus rows to passages, and from copies back to corpus rows, a column at a time."""
 
+from itertools import pairwise
+from typing import Any
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -48,6 +51,18 @@ class Rows:
         """Join each passage's questions."""
         grouped = pa.ListArray.from_arrays(integers(self._bounds), self._columns["question"])
         return ["\n".join(questions) for questions in grouped.to_pylist()]
+
+    def records(self) -> list[list[dict[str, Any]]]:
+        """Each passage's rows, which share one string as their context."""
+        rows = pa.table(
+            {name: column for name, column in self._columns.items() if name != "context"}
+        ).to_pylist()
+        return [
+            [row | {"context": context} for row in rows[first:stop]]
+            for context, (first, stop) in zip(
+                self.passages.texts, pairwise(self._bounds.tolist()), strict=True
+            )
+        ]
 
     def families(self) -> list[tuple[str, str]]:
         """Name each passage's original. Where the input is a corpus, its copies share that name."""

@@ -15,7 +15,7 @@ from augment.terminal import counted, plain
 
 @dataclass(frozen=True)
 class GenerateResult:
-    """A copy is one passage with all of its questions, and a row is one question.
+    """A copy is one passage with its questions, and a row is one question.
 
     Shards that were `kept` from an earlier run count like the rest. `repaired` names those that had been
     damaged since, and were made again.
@@ -64,11 +64,14 @@ class GenerateResult:
 
     def _copy_lines(self) -> Iterator[str]:
         tally = self._tally
-        by_op = ", ".join(f"{count:,} by {OPERATION_NAMES[op]}" for op, count in self.copies_by_op.items())
+        by_op = ", ".join(
+            f"{count:,} by {OPERATION_NAMES.get(op, op)}" for op, count in self.copies_by_op.items()
+        )
         yield f"Made {self.copies_made:,} of the {self.copies_asked:,} passage copies asked for: {by_op}."
         if missing := self.copies_asked - self.copies_made:
+            wanting = "a word that may change" if self.options.is_eda_only else "anything that may change"
             reasons = {
-                "for want of a word that may change": tally["missing_nothing_to_change"],
+                f"for want of {wanting}": tally["missing_nothing_to_change"],
                 "because every try repeated the passage or another copy": tally["missing_only_repeats"],
             }
             because = ", and ".join(f"{count:,} {reason}" for reason, count in reasons.items() if count)
@@ -78,12 +81,20 @@ class GenerateResult:
 
     def _language_lines(self) -> Iterator[str]:
         options = self.options
-        if options.usable_ops != options.ops:
+        can_run = "only swap and deletion can run" if options.is_eda_only else "sr and ri cannot run"
+        if options.usable_ops != options.op_names:
             yield (
-                f"There are no synonyms for --lang {options.lang}, so only swap and deletion can run. "
+                f"There are no synonyms for --lang {options.lang}, so {can_run}. "
                 "Pass --synonyms FILE for the other two operations."
             )
-        if foreign := self.passages_not_english:
+        english_only = [op for op in options.op_names if op in ("sr", "ri", "entity", "reword", "cloze")]
+        if (foreign := self.passages_not_english) and not options.is_eda_only:
+            if english_only:
+                yield (
+                    f"{counted(foreign, 'passage')} did not look English, and got no copies by "
+                    f"{', '.join(english_only)}. For another language, pass --lang."
+                )
+        elif foreign:
             yield (
                 f"{counted(foreign, 'passage')} did not look English, and got no synonyms. "
                 "Swap and deletion need none. For another language, pass --lang, and --synonyms FILE."

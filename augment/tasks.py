@@ -16,6 +16,7 @@ from augment.arrays import batch_bounds, offsets_of, to_numpy
 from augment.copies import Augmenter
 from augment.errors import AugmentError
 from augment.options import AugmentOptions
+from augment.per_passage.pool import Pool
 from augment.reading.spool import Spool
 from augment.rows import highest_copy_number, passage_bounds
 from augment.schema import SCHEMA
@@ -30,6 +31,8 @@ SHARD_WORK = 64_000_000
 BLOCK_WORK = 12_000_000
 _ANALYSIS_IN_COPIES = 8
 _ROW_WORK = 100
+# Operations that take a passage at a time, and a tagger, need this many times as long for a character.
+_SLOW_WORK = 16
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,7 @@ class Job:
     key: str
     options: AugmentOptions = field(compare=False)
     terms: UserTerms = field(compare=False)
+    pool: Pool = field(compare=False)
     first_number: int = field(compare=False)
     originals: bool = field(compare=False)
     versions: dict[str, Any] = field(compare=False)
@@ -56,7 +60,7 @@ def versions_of(augmenter: Augmenter) -> dict[str, Any]:
     return {"version": version(PRODUCT), **augmenter.engine}
 
 
-def plan_tasks(tables: Iterable[pa.Table], n_aug: int) -> tuple[Spool[Task], int]:
+def plan_tasks(tables: Iterable[pa.Table], options: AugmentOptions) -> tuple[Spool[Task], int]:
     """Return the tasks, and the number for each passage's first copy. Neither depends on the workers."""
     tasks: Spool[Task] = Spool()
     highest_number, work = 0, 0
@@ -75,7 +79,7 @@ def plan_tasks(tables: Iterable[pa.Table], n_aug: int) -> tuple[Spool[Task], int
 
     for table in tables:
         highest_number = max(highest_number, highest_copy_number(table))
-        for block, block_work in _blocks(table, n_aug):
+        for block, block_work in _blocks(table, options):
             if blocks and work + block_work > SHARD_WORK:
                 close_task()
                 work = 0
@@ -102,7 +106,7 @@ def make_shard(job: Job, task: Task) -> Shard:
 @lru_cache(maxsize=1)
 def _augmenter(job: Job) -> Augmenter:
     """Kept between tasks, with all that it has learnt about words."""
-    augmenter = Augmenter(job.options, job.terms, job.first_number)
+    augmenter = Augmenter(job.options, job.terms, job.first_number, job.pool)
     if versions_of(augmenter) != job.versions:
         raise AugmentError(
             f"A worker has {versions_of(augmenter)}, and this machine {job.versions}. "
@@ -111,11 +115,13 @@ def _augmenter(job: Job) -> Augmenter:
     return augmenter
 
 
-def _blocks(table: pa.Table, n_aug: int) -> Iterator[tuple[pa.Table, int]]:
-    bounds = passage_bounds(table)
+def _blocks(table: pa.Table, options: AugmentOptions) -> Iterator[tuple[pa.Table, int]]:
+    bounds, n_aug = passage_bounds(table), options.n_aug
     lengths = to_numpy(pc.binary_length(table["context"].combine_chunks()))[bounds[:-1]].astype(np.int64)
     as_read = np.diff(offsets_of(decoded_sizes(table))[bounds])
     work = as_read + lengths * (n_aug + _ANALYSIS_IN_COPIES) + np.diff(bounds) * n_aug * _ROW_WORK
+    if options.tagger or not options.is_eda_only:
+        work *= _SLOW_WORK
     for first, stop in batch_bounds(work, BLOCK_WORK):
         yield table.slice(bounds[first], bounds[stop] - bounds[first]), int(work[first:stop].sum())
 

@@ -47,6 +47,7 @@ def run_in_workers(job: Job, tasks: Iterable[Task], save: Save, workers: int) ->
     # Unlike multiprocessing's, loky's workers neither fork Arrow's threads nor run the user's script again.
     from loky import ProcessPoolExecutor
 
+    _check_functions_can_travel(job)
     pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(os.getpid(),))
     try:
         _run(lambda task: pool.submit(make_shard, job, task), iter(tasks), save, lambda: workers)
@@ -73,6 +74,7 @@ def ray_connection(address: str | None) -> Iterator[None]:
 
 def run_on_ray(job: Job, tasks: Iterable[Task], save: Save) -> None:
     ray = _import_ray()
+    _check_functions_can_travel(job)
     try:
         # Ray runs a task again, elsewhere, when its worker or its node dies.
         remote, shared_job = ray.remote(num_cpus=1, max_retries=3)(make_shard), ray.put(job)
@@ -91,6 +93,19 @@ def run_on_ray(job: Job, tasks: Iterable[Task], save: Save) -> None:
             f"A task failed on the Ray cluster: {last_line} "
             f"Check that every node is up and has qa-aug installed. {_RESUME}."
         ) from error
+
+
+def _check_functions_can_travel(job: Job) -> None:
+    from loky.backend.reduction import dumps
+
+    for name, function in job.options.functions.items():
+        try:
+            dumps(function)
+        except Exception as error:
+            raise AugmentError(
+                f"The operation {name} cannot be sent to other processes: {error}. "
+                "Define it in a module that they can import, or pass workers=1."
+            ) from error
 
 
 def _import_ray() -> Any:

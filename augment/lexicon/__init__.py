@@ -2,7 +2,7 @@
 
 import gzip
 import hashlib
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 TABLES = Path(__file__).parent / "data"
@@ -21,6 +21,7 @@ _ENDINGS = {
     "a": "er> est> er>e est>e",
     "r": "",
 }
+_PARTS = {"NOUN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}
 _RULES = {part: [rule.split(">") for rule in rules.split()] for part, rules in _ENDINGS.items()}
 
 
@@ -32,11 +33,28 @@ def default_synonyms(word: str) -> tuple[str, ...]:
 def paper_synonyms(word: str) -> tuple[str, ...]:
     """Look up every lemma of every WordNet sense of a lower-case word, as EDA does."""
     synonyms: set[str] = set()
-    for part, rules in _RULES.items():
-        regular = [word.removesuffix(ending) + stem for ending, stem in rules if word.endswith(ending)]
-        for lemma in (word, *(_entries(PAPER_TABLE, f"{word}>{part}") or regular)):
-            synonyms.update(_entries(PAPER_TABLE, f"{lemma}/{part}"))
+    for part in _RULES:
+        synonyms |= _synonyms_as(word, part)
     return tuple(sorted(synonyms - {word}))
+
+
+@lru_cache(1 << 16)
+def suits_part_of_speech(word: str, tag: str) -> bool:
+    """Tell whether a lower-case word's default synonyms are those of its use under this universal tag."""
+    part = _PARTS.get(tag)
+    if part is None:
+        return False
+    known = _synonyms_as(word, part)
+    return all(not known.isdisjoint(_lemmas(synonym, part)) for synonym in default_synonyms(word))
+
+
+def _lemmas(word: str, part: str) -> tuple[str, ...]:
+    regular = [word.removesuffix(ending) + stem for ending, stem in _RULES[part] if word.endswith(ending)]
+    return (word, *(_entries(PAPER_TABLE, f"{word}>{part}") or regular))
+
+
+def _synonyms_as(word: str, part: str) -> set[str]:
+    return {synonym for lemma in _lemmas(word, part) for synonym in _entries(PAPER_TABLE, f"{lemma}/{part}")}
 
 
 def is_english(word: str) -> bool:

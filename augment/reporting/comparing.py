@@ -20,6 +20,8 @@ class Pair(NamedTuple):
     op: str
     original: list[Stretch]
     copy: list[Stretch]
+    # Those of the copy that are new, or whose wording or answer has changed.
+    questions: list[Row]
 
 
 class Example(NamedTuple):
@@ -59,11 +61,11 @@ def make_example(family: Family) -> Example:
     first = family[0]
     copies = [rows for rows in family if rows[0]["op"] != ORIGINAL]
     if not copies:
-        pairs = [Pair(ORIGINAL, _Side(first).shown(), [])]
+        pairs = [Pair(ORIGINAL, _Side(first).shown(), [], [])]
     elif first[0]["op"] == ORIGINAL:
         pairs = [_compared(first, rows) for rows in copies]
     else:
-        pairs = [Pair(rows[0]["op"], [], _Side(rows).shown()) for rows in copies]
+        pairs = [Pair(rows[0]["op"], [], _Side(rows).shown(), _changed(first, rows)) for rows in copies]
     more_questions = max(0, len(first) - SHOWN_QUESTIONS)
     return Example(first[0]["domain"], first[0]["title"], first[:SHOWN_QUESTIONS], more_questions, pairs)
 
@@ -81,4 +83,12 @@ def _compared(original_rows: list[Row], copy_rows: list[Row]) -> Pair:
         if kind != "equal":
             original.mark(first, stop, "removed")
             copy.mark(copy_first, copy_stop, "added")
-    return Pair(copy_rows[0]["op"], original.shown(), copy.shown())
+    return Pair(copy_rows[0]["op"], original.shown(), copy.shown(), _changed(original_rows, copy_rows))
+
+
+def _changed(shown_rows: list[Row], copy_rows: list[Row]) -> list[Row]:
+    def wording(row: Row) -> tuple[str, ...]:
+        return row["question"], *row["answers"]["text"][:1]
+
+    shown = set(map(wording, shown_rows))
+    return [row for row in copy_rows if wording(row) not in shown][:SHOWN_QUESTIONS]

@@ -1,9 +1,13 @@
 """Analyse passages once for all their copies, and decide what each preset protects."""
 
+import os
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
+from augment import lexicon
 from augment.arrays import covered, expand, preceding
 from augment.edits import Edits, Passages, apply_edits
 from augment.options import AugmentOptions
@@ -11,6 +15,9 @@ from augment.text import vocabulary as trait
 from augment.text.characters import UNSPACED, Characters
 from augment.text.cleaning import cleaning_edits
 from augment.text.described import DescribedWords
+from augment.text.sentences import WORD
+from augment.text.spans import Ranges, Span
+from augment.text.tagger import Tagger, Tags
 from augment.text.terms import TermFinder, UserTerms
 from augment.text.tokens import Tokens
 from augment.text.vocabulary import Vocabulary
@@ -34,9 +41,39 @@ class Analyser:
         self._preset = options.preset
         self._phrases = TermFinder(terms.synonyms)
         self._protected = TermFinder(terms.protected)
+        self._has_protected = bool(terms.protected)
+        self.tagger = Tagger(os.fspath(options.tagger), options.lang) if options.tagger else None
+        # Of the batch in hand.
+        self._tags: dict[str, Tags] = {}
+
+    def tags(self, text: str) -> Tags:
+        if self.tagger is None:
+            return Tags({}, [])
+        if text not in self._tags:
+            self._tags[text] = self.tagger.tag(text)
+        return self._tags[text]
+
+    def protected_in(self, text: str) -> Ranges:
+        """Where the terms of --protect are."""
+        if not self._has_protected:
+            return Ranges(())
+        starts, ends = self._protected.find(Characters([text]))
+        return Ranges(zip(starts.tolist(), ends.tolist(), strict=True))
+
+    def synonyms_in(self, text: str) -> Iterator[tuple[Span, tuple[str, ...]]]:
+        """The words of a short text that have synonyms, and are neither names, numbers nor negations."""
+        parts = self.tags(text).parts
+        for word in WORD.finditer(text):
+            traits, synonyms = self.vocabulary.describe(word[0])
+            is_ordinary = not traits & (trait.CAPITALISED | trait.FIXED)
+            if synonyms and (
+                traits & trait.LISTED or (is_ordinary and _suits(word[0], parts.get(word.start())))
+            ):
+                yield Span(*word.span()), synonyms
 
     def analyse(self, passages: Passages, questions: list[str]) -> Analysis:
         """`questions` has one string for each passage, with all of its questions."""
+        self._tags.clear()
         text = self._describe(passages.texts)
         # Taken before any cleaning, which would turn names into unknown words.
         votes = text.votes_for_english()
@@ -48,7 +85,23 @@ class Analyser:
             words = self._words(self._describe(cleaned.texts), cleaned, votes)
             return Analysis(cleaned, cleaning, words, foreign=votes < 0)
         words = _keep_natural(self._words(text, passages, votes), text, self._tokenise(questions), votes)
+        if self.tagger:
+            words = self._heed_tags(words, passages.texts, text.have(trait.LISTED))
         return Analysis(passages, None, words, foreign=votes < 0)
+
+    def _heed_tags(self, words: Words, texts: list[str], listed: np.ndarray) -> Words:
+        """Leave entities alone, and words whose synonyms are of another part of speech."""
+        named, suited = np.zeros(len(listed), bool), np.ones(len(listed), bool)
+        starts, ends = words.start.tolist(), words.end.tolist()
+        for text, (first, stop) in zip(texts, pairwise(words.first_word.tolist()), strict=True):
+            parts, entities = self.tags(text)
+            in_entity = Ranges(entity[:2] for entity in entities)
+            for word in range(first, stop):
+                start, end = starts[word], ends[word]
+                named[word] = in_entity.overlap(start, end)
+                suited[word] = not words.has_synonyms[word] or _suits(text[start:end], parts.get(start))
+        has_synonyms = words.has_synonyms & (listed | (suited & ~named))
+        return replace(words, ordinary=words.ordinary & ~named, has_synonyms=has_synonyms)
 
     def _tokenise(self, texts: list[str]) -> Tokens:
         return Tokens(texts, self.vocabulary.language, self._phrases)
@@ -94,6 +147,10 @@ class Analyser:
             answer_first_word=first[:answers],
             answer_stop_word=stop[:answers],
         )
+
+
+def _suits(word: str, tag: str | None) -> bool:
+    return tag is None or lexicon.suits_part_of_speech(word.lower(), tag)
 
 
 def _keep_natural(words: Words, text: DescribedWords, questions: Tokens, votes: np.ndarray) -> Words:

@@ -1,0 +1,110 @@
+"""`entity`: give names, numbers and dates other values, the same in the passage, questions and answers."""
+
+import random
+from bisect import bisect_left
+from collections.abc import Iterator
+
+import regex
+
+from augment.per_passage.edits import DropQuestion, Edit, EditQuestion, Replace
+from augment.per_passage.ops.entity_values import Values, other_spellings, replaceable
+from augment.per_passage.passage import Passage, Question
+from augment.text.sentences import WORD
+from augment.text.spans import Ranges
+
+MOST_ENTITIES = 6
+
+
+def substitute_entities(passage: Passage, rng: random.Random) -> list[Edit]:
+    asked_about, rest = passage.once(_candidates)
+    wanted = min(
+        MOST_ENTITIES, max(1, int(passage.alpha * (len(asked_about) + len(rest)))) + rng.randrange(3)
+    )
+    ranked = [
+        each for group in (asked_about, rest) for each in rng.sample(group, min(len(group), 2 * wanted))
+    ]
+    substitutes: dict[str, str] = {}
+    for old, kind in ranked:
+        if wanted and (more := passage.once(Values).draw(old, kind, substitutes, rng)):
+            is_safe = all(
+                _may_change(passage, *mention.span()) for mention in _Renamer(more).find(passage.text)
+            )
+            if is_safe:
+                substitutes |= more
+                wanted -= 1
+    if not substitutes:
+        return []
+    renamer = _Renamer(substitutes)
+    mentions = list(renamer.find(passage.text))
+    edits: list[Edit] = [Replace(*m.span(), renamer.substitute(m), answers_follow=True) for m in mentions]
+    changed = Ranges(mention.span() for mention in mentions)
+    return edits + [_follow(index, each, renamer, changed) for index, each in enumerate(passage.questions)]
+
+
+def _candidates(passage: Passage) -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
+    """Each value and its kind: those that are in an answer or a question, and the rest."""
+    answers = Ranges(passage.answers)
+    asked = {word for question in passage.questions for word in WORD.findall(question.text.lower())}
+    kinds, matters = {}, set()
+    for start, end, kind in replaceable(passage):
+        value = passage.text[start:end]
+        kinds.setdefault(value, kind)
+        if answers.overlap(start, end) or asked.issuperset(WORD.findall(value.lower())[-1:]):
+            matters.add(value)
+    return [each for each in kinds.items() if each[0] in matters], [
+        e for e in kinds.items() if e[0] not in matters
+    ]
+
+
+def _answer_edges(passage: Passage) -> list[int]:
+    return sorted(edge for answer in passage.answers for edge in answer)
+
+
+def _may_change(passage: Passage, start: int, end: int) -> bool:
+    """An answer that holds only a part of a mention could not follow it."""
+    edges = passage.once(_answer_edges)
+    return bisect_left(edges, start + 1) == bisect_left(edges, end) and not passage.protected.overlap(
+        start, end
+    )
+
+
+class _Renamer:
+    """Finds whole mentions of the old values, the longest first."""
+
+    def __init__(self, substitutes: dict[str, str]) -> None:
+        self._values = sorted(substitutes.items(), key=lambda pair: -len(pair[0]))
+        self._body = "|".join(f"({regex.escape(old)})" for old, _ in self._values)
+        self._traces = [trace for old in substitutes for trace in other_spellings(old)]
+
+    def find(self, text: str, flags: str = "") -> Iterator[regex.Match]:
+        return regex.finditer(rf"{flags}(?<!\w|\d[.,:])(?:{self._body})(?!\w|[.,:]\d)", text)
+
+    def substitute(self, mention: regex.Match) -> str:
+        old, new = self._values[(mention.lastindex or 0) - 1]
+        return new.lower() if mention[0] != old and mention[0].islower() else new
+
+    def rename(self, text: str) -> str | None:
+        """People type names in any case. None where the text still alludes to an old value."""
+        kept, renamed, position = [], [], 0
+        for mention in self.find(text, "(?i)"):
+            # "WHO" is not "who".
+            if mention[0].islower() and self._values[(mention.lastindex or 0) - 1][0].isupper():
+                continue
+            kept.append(text[position : mention.start()])
+            renamed += [kept[-1], self.substitute(mention)]
+            position = mention.end()
+        rest = " ".join([*kept, text[position:]]).lower()
+        if any(regex.search(trace, rest) for trace in self._traces):
+            return None
+        return "".join(renamed) + text[position:]
+
+
+def _follow(index: int, question: Question, renamer: _Renamer, changed: Ranges) -> Edit:
+    text = renamer.rename(question.text)
+    if text is None:
+        return DropQuestion(index)
+    answer_changed = any(changed.overlap(*answer) for answer in question.answers)
+    renamed = ((alias, renamer.rename(alias)) for alias in question.aliases)
+    return EditQuestion(
+        index, text, aliases=[new for old, new in renamed if new and (new != old or not answer_changed)]
+    )

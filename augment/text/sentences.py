@@ -1,0 +1,62 @@
+"""Split one text into sentences or words, by rule."""
+
+import regex
+
+from augment.text.english import FUNCTION_WORDS
+from augment.text.spans import Ranges, Span
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_MARK = r"\p{GCB=Extend}\p{GCB=ZWJ}\p{GCB=SpacingMark}"
+_LETTER = rf"[[\p{{L}}\p{{N}}_]--[{_UNSPACED}]][{_MARK}]*+"
+# "1,200.5" and "well-known" are one word each, and "Olsen's" is two.
+WORD = regex.compile(
+    rf"(?V1)(?:{_LETTER})++(?:(?:[-&]|['’](?!s\b)|(?<=\d)[.,:](?=\d))(?:{_LETTER})++)*+|[{_UNSPACED}][{_MARK}]*+"
+)
+_ABBREVIATION = (
+    r"\b(?:\p{L}|Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|Lt|Sgt|Capt|Col|Gen|Rev|Gov|Sen|No|Nr|Inc|Ltd|Co|Corp|Fig|vs|al"
+    r"|approx|ca|cf|bzw|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)"
+)
+_CLOSERS = r"[\"'”’)\]」』]{0,3}+"
+_GAP = regex.compile(
+    rf"""(?: (?: \.(?<!{_ABBREVIATION}\.|(?:^|\n|[:.]\s)\d\d?\.) | [!?…؟।] ) {_CLOSERS} (?P<gap>\s++) (?!\p{{Ll}})
+           # Scraped text loses the space: "the best.So she"
+           | (?<=\p{{Ll}}{{3}})[.!?] (?P<gap>) (?=\p{{Lu}}\p{{Ll}}|I\s)
+           | [。！？] {_CLOSERS} (?P<gap>\s*+) (?![。！？])
+           | (?<=\S) (?P<gap>[^\S\n]*+\n[^\S\n]*+\n\s*+)
+         ) (?=[^\s{_MARK}])""",
+    regex.VERBOSE,
+)
+_FINISHED = regex.compile(rf"[.!?…؟।。！？]{_CLOSERS}$")
+_ENDS_UNSPACED = regex.compile(rf"[{_UNSPACED}。！？」』]$")
+_STEM_LETTERS = 5
+
+
+def split_sentences(text: str, whole: Ranges) -> list[Span]:
+    """No boundary falls inside a span of `whole`, and each of those lies within one sentence."""
+    first, last = len(text) - len(text.lstrip()), len(text.rstrip())
+    if whole.spans:
+        first, last = min(first, whole.spans[0].start), max(last, whole.spans[-1].end)
+    sentences = []
+    for match in _GAP.finditer(text):
+        end, start = match.span("gap")
+        if not whole.overlap(end, start):
+            sentences.append(Span(first, end))
+            first = start
+    return [*sentences, Span(first, last)] if first < last else sentences
+
+
+def is_finished(sentence: str) -> bool:
+    return _FINISHED.search(sentence[-4:]) is not None
+
+
+def separator_after(sentence: str) -> str:
+    """What parts this sentence from one that is put after it."""
+    if not is_finished(sentence):
+        return "\n\n"
+    return "" if _ENDS_UNSPACED.search(sentence[-1:]) else " "
+
+
+def content_stems(text: str) -> frozenset[str]:
+    """The beginnings of the words that carry meaning: a rough way to tell that two texts share a subject."""
+    words = WORD.findall(text.lower().replace("-", " "))
+    return frozenset(word.removesuffix("s")[:_STEM_LETTERS] for word in words if word not in FUNCTION_WORDS)
