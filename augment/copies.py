@@ -139,7 +139,7 @@ class Augmenter:
     def _passages(self, records: list[list[Row]], analysis: Analysis) -> Iterator[Passage]:
         words = analysis.words
         free = np.flatnonzero(words.free(MARGIN) & words.ordinary)
-        spans = list(map(Span, words.start[free].tolist(), words.end[free].tolist()))
+        spans = tuple(map(Span, words.start[free].tolist(), words.end[free].tolist()))
         bounds = pairwise(np.searchsorted(free, words.first_word).tolist())
         for rows, is_foreign, (first, stop) in zip(records, analysis.foreign.tolist(), bounds, strict=True):
             yield Passage(

@@ -112,7 +112,7 @@ class AugmentOptions:
             raise AugmentError(f"--tagger takes a spaCy pipeline's name or folder, not {self.tagger!r}.")
         if self.preset == "paper" and (self.tagger or not self.is_eda_only):
             raise AugmentError(
-                f"--preset paper is the paper's procedure: only {', '.join(EDA_OPERATIONS)}, and no --tagger. "
+                f"--preset paper follows the paper: only {', '.join(EDA_OPERATIONS)}, and no --tagger. "
                 "Drop the preset, or make the other copies in a run of their own."
             )
         for op in ("reword", "cloze"):

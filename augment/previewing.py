@@ -81,7 +81,8 @@ def _show_passage(table: pa.Table, copies: list[Copy], options: AugmentOptions) 
         ]
         for line in _show_questions(changed, copy.context):
             yield Padding(line, (0, 0, 0, 2), expand=False)
-        if left_out := len(questions) - sum(index is not None for index, _ in copy.questions):
+        kept = sum(index is not None for index, _ in copy.questions)
+        if kept and (left_out := len(questions) - kept):
             yield plain(
                 f"  without {left_out} of the original's {counted(len(questions), 'question')}", "dim"
             )

@@ -87,7 +87,8 @@ class GenerateResult:
                 f"There are no synonyms for --lang {options.lang}, so {can_run}. "
                 "Pass --synonyms FILE for the other two operations."
             )
-        english_only = [op for op in options.op_names if op in ("sr", "ri", "entity", "reword", "cloze")]
+        needing_english = ("sr", "ri", "reword", "cloze", *(() if options.tagger else ("entity",)))
+        english_only = [op for op in options.op_names if op in needing_english]
         if (foreign := self.passages_not_english) and not options.is_eda_only:
             if english_only:
                 yield (

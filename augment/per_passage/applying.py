@@ -44,7 +44,7 @@ def apply(op: str, passage: Passage, edits: Sequence[Edit]) -> Copy:
     for edit in edits:
         check_edit(edit, passage)
     context, splices, pieces = _splice(passage.text, edits)
-    if not context.strip():
+    if splices and not context.strip():
         raise BadEditError("its edits leave nothing of the passage")
     asked = _questions(passage, edits)
     answers = dict.fromkeys(answer for _, question, _ in asked for answer in question.answers)

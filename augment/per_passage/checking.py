@@ -1,4 +1,4 @@
-"""Refuse an edit that makes no sense on its own. How edits bear on one another is checked as they are applied."""
+"""Refuse an edit that makes no sense on its own. Clashes between edits are found on applying them."""
 
 import re
 from numbers import Integral

@@ -71,7 +71,8 @@ class PassageDrafter:
 
     def _fill(self, rank: int, op: str) -> bool:
         rng = self._random(rank, op)
-        self._passage.alpha = self._options.alpha_of(op)
+        # A new passage for each operation would lose what the others have worked out.
+        object.__setattr__(self._passage, "alpha", self._options.alpha_of(op))
         for _ in range(TRIES):
             copy = self._draft(op, rng)
             if copy is None or not copy.questions:

@@ -46,9 +46,9 @@ class Others(Analysed):
     passages: Sequence["Passage"] = ()
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Passage(Analysed):
-    """A passage and its questions, to be read and never changed.
+    """A passage and its questions. Nothing in it can be changed: an operation returns edits.
 
     id: the corpus's `passage_id`, which a passage shares with its copies.
     alpha: what --alpha gives for the operation that is running.
@@ -73,23 +73,23 @@ class Passage(Analysed):
         return not self._held.overlap(start, end)
 
     @cached_property
-    def answers(self) -> list[Span]:
-        return sorted({answer for question in self.questions for answer in question.answers})
+    def answers(self) -> Sequence[Span]:
+        return tuple(sorted({answer for question in self.questions for answer in question.answers}))
 
     @cached_property
     def protected(self) -> Ranges:
         return self.analyser.protected_in(self.text)
 
     @cached_property
-    def sentences(self) -> list[Span]:
+    def sentences(self) -> Sequence[Span]:
         """Without the whitespace between them. Those that one answer runs across count as one."""
-        return split_sentences(self.text, self._held)
+        return tuple(split_sentences(self.text, self._held))
 
     @cached_property
-    def entities(self) -> list[Entity]:
+    def entities(self) -> Sequence[Entity]:
         """Names, numbers and dates: by the tagger if it finds any, and otherwise by rules for English."""
         tagged = self.analyser.tags(self.text).entities
-        return tagged or (find_entities(self.text, self.sentences) if self.is_english else [])
+        return tuple(tagged or (find_entities(self.text, self.sentences) if self.is_english else ()))
 
     @cached_property
     def parts_of_speech(self) -> dict[int, str]:

@@ -66,9 +66,6 @@ class BareReader:
             else:
                 self.name, passages = "text", (("", passage) for passage in read_plain_text(text))
             for heading, passage in passages:
-                # UTF-16 with no byte-order mark is valid UTF-8. Markdown's parser respells its zeros.
-                if "\0" in passage or passage.count("\ufffd") > len(passage) / 3:
-                    raise UnicodeError
                 yield heading or title, passage
 
     def _read_table(self, stream: BinaryIO, size: int) -> Iterator[Bare | Problem]:

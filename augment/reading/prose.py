@@ -15,6 +15,7 @@ _UNWRAPPED_LINE = 200
 # A file with no blank lines is cut at the end of a sentence, or failing that of any line.
 _LONG_PARAGRAPH, _LONGEST_PARAGRAPH = 4_000, 20_000
 _ENDS_SENTENCE = re.compile(r"[.!?。！？][\"'”’)\]]?$")
+_INVISIBLE = str.maketrans({"\0": None, "\ufeff": None, "\u00a0": " "})
 _FRONT_MATTER = re.compile(r"\A---\s*\n\w+:.*?\n---\s*\n", re.S)
 
 
@@ -22,7 +23,7 @@ def read_plain_text(text: TextIO) -> Iterator[str]:
     """Paragraphs, with their wrapped lines joined."""
     lines: list[str] = []
     size = 0
-    for line in (line.replace("\ufeff", "").strip() for line in read_lines("", text)):
+    for line in map(_tidy, read_lines("", text)):
         if line:
             lines.append(line)
             size += len(line)
@@ -36,6 +37,13 @@ def read_plain_text(text: TextIO) -> Iterator[str]:
         yield " ".join(lines)
 
 
+def _tidy(line: str) -> str:
+    # UTF-16 with no byte-order mark is valid UTF-8.
+    if line.count("\0") > max(1, len(line) / 3) and line.strip("\0\r\n"):
+        raise UnicodeError
+    return line.translate(_INVISIBLE).strip()
+
+
 def read_markdown(text: TextIO) -> Iterator[tuple[str, str]]:
     """Each paragraph or whole list, as plain text, with the heading above it. No code and no tables."""
     from markdown_it import MarkdownIt
@@ -43,7 +51,9 @@ def read_markdown(text: TextIO) -> Iterator[tuple[str, str]]:
     source = text.read(limits.MAX_RECORD_CHARACTERS + 1)
     if len(source) > limits.MAX_RECORD_CHARACTERS:
         raise limits.record_too_large("the document")
-    tokens = MarkdownIt().enable("table").parse(_FRONT_MATTER.sub("", source.removeprefix("\ufeff")))
+    if "\0" in source[:4]:
+        raise UnicodeError
+    tokens = MarkdownIt().enable("table").parse(_FRONT_MATTER.sub("", source.translate(_INVISIBLE)))
     heading, lines = "", []
     for number, token in enumerate(tokens):
         if token.type == "heading_open":

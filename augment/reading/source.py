@@ -76,7 +76,7 @@ def open_source(
             _measure(collector.store, report)
         except sqlite3.OperationalError as error:
             raise _no_room(error) from None
-        _check_outcome(report, options)
+        _check_outcome(report, options, "questions or passages" if bare_passages else "questions")
         yield Source(collector.store, report)
     finally:
         collector.store.close()
@@ -185,7 +185,7 @@ def _measure(store: MemoryStore | DiskStore, report: ReadReport) -> None:
             raise AugmentError(str(limits.too_many_questions(f"The passage of id {quoted(first_id)}")))
 
 
-def _check_outcome(report: ReadReport, options: ReadOptions) -> None:
+def _check_outcome(report: ReadReport, options: ReadOptions, wanted: str) -> None:
     if report.rejections and not options.skip_invalid:
         raise InvalidDataError(
             report,
@@ -195,10 +195,8 @@ def _check_outcome(report: ReadReport, options: ReadOptions) -> None:
     if report.rejections and not report.passages:
         raise InvalidDataError(report, "No question is left without them, so correct the input.")
     if not report.passages:
-        empty = [
-            f"{file.path} holds no questions. Check that it is the right file." for file in report.inputs
-        ]
-        raise AugmentError("\n".join(["No questions were found.", *empty[:5], *report.notes[:5]]))
+        empty = [f"{file.path} holds no {wanted}. Check that it is the right file." for file in report.inputs]
+        raise AugmentError("\n".join([f"No {wanted} were found.", *empty[:5], *report.notes[:5]]))
 
 
 def _no_room(error: Exception) -> AugmentError:

@@ -15,7 +15,6 @@ from augment.text import vocabulary as trait
 from augment.text.characters import UNSPACED, Characters
 from augment.text.cleaning import cleaning_edits
 from augment.text.described import DescribedWords
-from augment.text.sentences import WORD
 from augment.text.spans import Ranges, Span
 from augment.text.tagger import Tagger, Tags
 from augment.text.terms import TermFinder, UserTerms
@@ -41,7 +40,7 @@ class Analyser:
         self._preset = options.preset
         self._phrases = TermFinder(terms.synonyms)
         self._protected = TermFinder(terms.protected)
-        self._has_protected = bool(terms.protected)
+        self._has_protected, self._has_listed = bool(terms.protected), bool(terms.synonyms)
         self.tagger = Tagger(os.fspath(options.tagger), options.lang) if options.tagger else None
         # Of the batch in hand.
         self._tags: dict[str, Tags] = {}
@@ -60,16 +59,15 @@ class Analyser:
         starts, ends = self._protected.find(Characters([text]))
         return Ranges(zip(starts.tolist(), ends.tolist(), strict=True))
 
-    def synonyms_in(self, text: str) -> Iterator[tuple[Span, tuple[str, ...]]]:
-        """The words of a short text that have synonyms, and are neither names, numbers nor negations."""
-        parts = self.tags(text).parts
-        for word in WORD.finditer(text):
-            traits, synonyms = self.vocabulary.describe(word[0])
-            is_ordinary = not traits & (trait.CAPITALISED | trait.FIXED)
-            if synonyms and (
-                traits & trait.LISTED or (is_ordinary and _suits(word[0], parts.get(word.start())))
-            ):
-                yield Span(*word.span()), synonyms
+    def listed_synonyms_in(self, text: str) -> Iterator[tuple[Span, tuple[str, ...]]]:
+        """Where the terms of --synonyms are in a short text, and their synonyms."""
+        if not self._has_listed:
+            return
+        tokens = self._tokenise([text])
+        for span in map(Span, tokens.start.tolist(), tokens.end.tolist()):
+            traits, synonyms = self.vocabulary.describe(text[span.start : span.end])
+            if traits & trait.LISTED:
+                yield span, synonyms
 
     def analyse(self, passages: Passages, questions: list[str]) -> Analysis:
         """`questions` has one string for each passage, with all of its questions."""

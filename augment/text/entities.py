@@ -1,7 +1,7 @@
 """Find the names, numbers and dates in English text by rule, where there is no tagger."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import regex
@@ -32,17 +32,24 @@ WEEKDAYS = _words("Monday Tuesday Wednesday Thursday Friday Saturday Sunday")
 SMALL_NUMBERS = _words("two three four five six seven eight nine ten eleven twelve")
 YEAR = r"(?:1\d|20)\d\d"
 _MONTH = "|".join(MONTHS)
-_ALONE, _UNTOUCHED = r"(?<![\w.,:/-])", r"(?![\w/-]|[.,:]\d)"
+_ALONE, _UNTOUCHED = r"(?<![\w.,:/#-])", r"(?![\w/-]|[.,:]\d)"
 _DATE = regex.compile(
     rf"{_ALONE}(?:\d\d? (?:{_MONTH})(?:,? {YEAR})?|(?:{_MONTH})(?: \d\d?(?:st|nd|rd|th)?\b)?,? {YEAR}"
-    rf"|(?:{_MONTH}) \d\d?|(?<=\b(?:[Ii]n|of|until|since) )(?:{_MONTH})|{'|'.join(WEEKDAYS)}|{YEAR}){_UNTOUCHED}"
+    rf"|(?:{_MONTH}) \d\d?|(?<=\b(?:[Ii]n|of|until|since) )(?:{_MONTH})"
+    rf"|{'|'.join(WEEKDAYS)}|{YEAR}|Christmas|Easter|Thanksgiving|Halloween){_UNTOUCHED}"
 )
 _NUMBER = regex.compile(
-    rf"{_ALONE}[$£€]?(?:[0-9]{{1,9}}(?:,[0-9]{{3}}){{0,3}}(?:\.[0-9]{{1,6}})?|{'|'.join(SMALL_NUMBERS)}){_UNTOUCHED}"
+    rf"{_ALONE}[$£€]?(?:[0-9]{{1,9}}(?:,[0-9]{{3}}){{0,3}}(?:\.[0-9]{{1,6}})?"
+    rf"|{'|'.join(SMALL_NUMBERS)}){_UNTOUCHED}"
+    # Not the number of an item in a list.
+    r"(?!(?<=(?:^|\n|[.:] |\()\d\d?)[.)])"
     r"(?: (?:hundred|thousand|million|billion)\b)?(?: ?%| percent\b)?"
 )
-_TITLES = frozenset(
-    _words("Mr Mrs Ms Miss Dr Prof Professor Sir Lady Lord King Queen President Captain Aunt Uncle")
+TITLES = frozenset(
+    _words(
+        "Mr Mrs Ms Miss Dr Prof Professor Sir Lady Lord King Queen President Captain Aunt Uncle "
+        "Doctor Commissioner Commandant Lieutenant Sergeant Colonel Officer Agent Senator Governor"
+    )
 )
 _PARTICLES = frozenset(_words("of de del da van von der"))
 _KIND_BY_WORD = {
@@ -63,7 +70,7 @@ _KIND_BY_WORD = {
 }
 _BEFORE_PLACE = regex.compile(r"\b(?:[Ii]n|near|across|throughout) $")
 _BEFORE_PERSON = regex.compile(
-    rf"\b(?:(?:{'|'.join(sorted(_TITLES))})\.?|wife|husband|son|daughter|brother|sister|father|mother|friend"
+    rf"\b(?:(?:{'|'.join(sorted(TITLES))})\.?|wife|husband|son|daughter|brother|sister|father|mother|friend"
     r"|author|director|(?:directed|written) by|tells|asks|asked|told|meets|married),? $"
 )
 _AFTER_PERSON = regex.compile(
@@ -73,14 +80,17 @@ _AFTER_PERSON = regex.compile(
 _BEFORE_THING = regex.compile(r"\b(?:[Tt]he|[Aa]n?|our|your|[Tt]his) $")
 _OPENS_CLAUSE = regex.compile(r"(?:[:\"“(\n*•-]|\d\.) ?$")
 _NATIONALITY = regex.compile(r"\w{2,}(?:ian|ican|pean|ese|ish)|French|German|Dutch|Greek|Swiss")
+_COMPOUND_ADJECTIVE = regex.compile(r"-\p{Ll}{4,}$")
 _LONGEST_NAME = 5
 
 
-def find_entities(text: str, sentences: list[Span]) -> list[Entity]:
+def find_entities(text: str, sentences: Sequence[Span]) -> list[Entity]:
     """In order, and none overlaps another."""
-    dates = [Entity(*match.span(), "date") for match in _DATE.finditer(text)]
+    dates = [Entity(match.start(), match.end(), "date") for match in _DATE.finditer(text)]
     taken = Ranges(date[:2] for date in dates)
-    numbers = [Entity(*m.span(), "number") for m in _NUMBER.finditer(text) if not taken.overlap(*m.span())]
+    numbers = [
+        Entity(m.start(), m.end(), "number") for m in _NUMBER.finditer(text) if not taken.overlap(*m.span())
+    ]
     names = list(_names(text, sentences, Ranges(entity[:2] for entity in dates + numbers)))
     return sorted(dates + numbers + _with_kinds(text, names))
 
@@ -94,7 +104,7 @@ def kind_by_shape(name: str) -> str | None:
     return "acronym" if 2 * sum(map(str.isupper, name)) > len(name) else None
 
 
-def _names(text: str, sentences: list[Span], taken: Ranges) -> Iterator[Span]:
+def _names(text: str, sentences: Sequence[Span], taken: Ranges) -> Iterator[Span]:
     words = [list(WORD.finditer(text, *sentence)) for sentence in sentences]
     spellings = {word[0] for sentence in words for word in sentence}
     within = {word[0] for sentence in words for word in sentence[1:] if not _opens_clause(text, word.start())}
@@ -126,7 +136,7 @@ def _opens_clause(text: str, start: int) -> bool:
 
 def _may_name(word: str) -> bool:
     lowered = word.lower()
-    if lowered in FUNCTION_WORDS or lowered in NEGATIONS or lowered in NUMBER_WORDS or word in _TITLES:
+    if lowered in FUNCTION_WORDS or lowered in NEGATIONS or lowered in NUMBER_WORDS or word in TITLES:
         return False
     if not word[0].isalpha() or word[:2] in ("I'", "I’") or word in MONTHS:
         return False
@@ -154,21 +164,24 @@ def _with_kinds(text: str, names: list[Span]) -> list[Entity]:
     people = {part for name, kind in kinds.items() if kind == "person" for part in name.split()}
     for name, kind in kinds.items():
         parts = name.split()
-        if kind in ("name", "term") and len(parts) <= 3 and not people.isdisjoint((parts[0], parts[-1])):
+        if kind in ("name", "term") and len(parts) <= 2 and not people.isdisjoint(parts):
             kinds[name] = "person"
     return [Entity(start, end, kinds[text[start:end]]) for start, end in names]
 
 
 def _kind(name: str, votes: Counter[str]) -> str:
     parts = name.split()
+    if _COMPOUND_ADJECTIVE.search(name):
+        return "term"
     if shape := kind_by_shape(name):
         return shape
     if len(parts) > 1 and (kind := _KIND_BY_WORD.get(parts[-1]) or _KIND_BY_WORD.get(parts[0])):
         return kind
     if "person" not in votes and _NATIONALITY.fullmatch(name):
         return "nationality"
+    is_ordinary = all(lexicon.is_english(part.lower()) for part in parts)
+    if any(map(kind_by_shape, parts)) or (is_ordinary and len(parts) > 1 and "person" not in votes):
+        return "term"
     if votes:
         return votes.most_common(1)[0][0]
-    if any(map(kind_by_shape, parts)) or all(lexicon.is_english(part.lower()) for part in parts):
-        return "term"
-    return "name"
+    return "term" if is_ordinary or not _PARTICLES.isdisjoint(parts) else "name"

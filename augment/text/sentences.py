@@ -8,17 +8,17 @@ from augment.text.spans import Ranges, Span
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _MARK = r"\p{GCB=Extend}\p{GCB=ZWJ}\p{GCB=SpacingMark}"
 _LETTER = rf"[[\p{{L}}\p{{N}}_]--[{_UNSPACED}]][{_MARK}]*+"
+_JOINER = r"(?:[-&]|['’](?!s\b)|(?<=\d)[.,:](?=\d))"
 # "1,200.5" and "well-known" are one word each, and "Olsen's" is two.
-WORD = regex.compile(
-    rf"(?V1)(?:{_LETTER})++(?:(?:[-&]|['’](?!s\b)|(?<=\d)[.,:](?=\d))(?:{_LETTER})++)*+|[{_UNSPACED}][{_MARK}]*+"
-)
+WORD = regex.compile(rf"(?V1)(?:{_LETTER})++(?:{_JOINER}(?:{_LETTER})++)*+|[{_UNSPACED}][{_MARK}]*+")
 _ABBREVIATION = (
-    r"\b(?:\p{L}|Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|Lt|Sgt|Capt|Col|Gen|Rev|Gov|Sen|No|Nr|Inc|Ltd|Co|Corp|Fig|vs|al"
-    r"|approx|ca|cf|bzw|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)"
+    r"\b(?:\p{L}|Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|Lt|Sgt|Capt|Col|Gen|Rev|Gov|Sen|No|Nr|Inc|Ltd|Co|Corp|Fig"
+    r"|vs|al|approx|ca|cf|bzw|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)"
 )
 _CLOSERS = r"[\"'”’)\]」』]{0,3}+"
 _GAP = regex.compile(
-    rf"""(?: (?: \.(?<!{_ABBREVIATION}\.|(?:^|\n|[:.]\s)\d\d?\.) | [!?…؟।] ) {_CLOSERS} (?P<gap>\s++) (?!\p{{Ll}})
+    rf"""(?: (?: \.(?<!{_ABBREVIATION}\.|(?:^|\n|[:.]\s)\d\d?\.) | [!?…؟।] ) {_CLOSERS} (?P<gap>\s++)
+             (?!\p{{Ll}})
            # Scraped text loses the space: "the best.So she"
            | (?<=\p{{Ll}}{{3}})[.!?] (?P<gap>) (?=\p{{Lu}}\p{{Ll}}|I\s)
            | [。！？] {_CLOSERS} (?P<gap>\s*+) (?![。！？])

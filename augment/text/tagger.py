@@ -71,6 +71,7 @@ class Tagger:
 
 
 def _entity(span: Any, base: int) -> Entity | None:
+    label = span.label_  # which a slice loses
     if len(span) > 1 and span[0].lower_ in ("the", "a", "an"):
         span = span[1:]
     if len(span) > 1 and span[-1].text in ("'s", "’s", "'"):
@@ -78,7 +79,7 @@ def _entity(span: Any, base: int) -> Entity | None:
     if not WORD.search(span.text) or span.text != span.text.strip():
         return None
     # A pipeline of the user's own has labels of its own, such as DRUG.
-    kind = _KINDS.get(span.label_, span.label_.lower())
+    kind = _KINDS.get(label, label.lower())
     if kind in ("person", "place", "organisation", "nationality", "product"):
         kind = kind_by_shape(span.text) or kind
     return Entity(base + span.start_char, base + span.end_char, kind)

@@ -6,7 +6,7 @@ cannot be answered by matching its words.
 
 import random
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import regex
@@ -51,7 +51,7 @@ def make_cloze_questions(passage: Passage, rng: random.Random) -> list[Edit]:
         key = passage[source.entity].lower()
         if not answers or key in questions or source.sentence in removed or gone & answering:
             continue
-        if question := ask(passage, source.entity, sentences[source.sentence], rng, loosely=not recurs):
+        if question := ask(passage, source.entity, sentences[source.sentence]):
             asked, stems = content_stems(question), passage.once(_stems)
             answers = sorted(answers, key=lambda each: -len(asked & stems[each.sentence]))[:MOST_ANSWERS]
             questions[key] = AddQuestion(question, [answer.entity[:2] for answer in answers])
@@ -68,7 +68,7 @@ def _stems(passage: Passage) -> list[frozenset[str]]:
 
 
 def _mentions(passage: Passage) -> tuple[list[list[_Mention]], list[list[_Mention]]]:
-    """The spans that several sentences have, and the entities that only one has."""
+    """The spans that several sentences have, and those that only one has. Likelier ones are repeated."""
     starts = [sentence.start for sentence in passage.sentences]
     taken = Ranges(entity[:2] for entity in passage.entities)
     phrases = [Entity(*span, "phrase") for span in noun_phrases(passage) if not taken.overlap(*span)]
@@ -82,14 +82,14 @@ def _mentions(passage: Passage) -> tuple[list[list[_Mention]], list[list[_Mentio
         kind = group[0].entity.kind
         if group[0].sentence == group[-1].sentence:
             if len(group) == 1 and (kind != "phrase" or " " in text):
-                single.append(group)
+                single += [group] * (1 if kind == "phrase" else 3)
         # A small number recurs by chance, and a lone noun makes a vaguer question than a name does.
         elif not (kind == "number" and _BARE_NUMBER.fullmatch(text)):
             recurring += [group] * (1 if kind == "phrase" and " " not in text else 3)
     return recurring, single
 
 
-def _remove(sentences: list[Span], removed: set[int]) -> Iterator[Replace]:
+def _remove(sentences: Sequence[Span], removed: set[int]) -> Iterator[Replace]:
     """A sentence takes the gap after it along, or the one before it where no sentence is left to follow."""
     last_kept = max(number for number in range(len(sentences)) if number not in removed)
     for number in sorted(removed):

@@ -1,6 +1,5 @@
 """The English of `cloze`: which phrases can be asked for, and how a sentence becomes a question."""
 
-import random
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -8,26 +7,28 @@ import regex
 
 from augment.per_passage.passage import Passage
 from augment.text.english import FUNCTION_WORDS, is_negation, is_number_word
-from augment.text.entities import YEAR, Entity
+from augment.text.entities import TITLES, YEAR, Entity
 from augment.text.sentences import WORD, content_stems
 from augment.text.spans import Span
 
 _DETERMINERS = "the|an?|this|these|those|its|his|her|their|our|your|my"
 _OPENS_PHRASE = regex.compile(rf"(?i)\b(?:{_DETERMINERS}|of|with|in|for|from|by|on) $")
-_DETERMINER = regex.compile(rf"(?i)\b(?:{_DETERMINERS}|Mrs?\.?|Ms\.?|Dr\.?) $")
+_DETERMINER = regex.compile(rf"(?i)\b(?:{_DETERMINERS}) $")
+_TITLE = regex.compile(rf"\b(?:{'|'.join(sorted(TITLES))})\.? $")
 _PREPOSITION = regex.compile(r"(?i)\b(?:in|on|at) $")
 _PRONOUNS = frozenset(["us", "many", "much", "also", "like", "including", "via", "within", "using", "really"])
+_IDIOMATIC = ("course", "addition", "example", "order", "fact", "case", "time", "general", "following")
+_DURATION = regex.compile(r"(?:day|week|month|year|decade)s$")
 _CLAUSE_BREAK = regex.compile(r"[,;:] | [-–—] |\n")
 _ASIDE = regex.compile(r" ?\([^()]*\)| ?\[[^][]*\]")
 _LONGEST_PHRASE = 4
 # Characters of the sentence on each side of the answer, at most.
 _REACH = 110
 _FEWEST_STEMS = 3
-_FORGOTTEN_SHARE = 0.15
 
 
 def noun_phrases(passage: Passage) -> Iterator[Span]:
-    """Short runs of nouns and adjectives. Without a tagger, of the content words after "the", "of" and so on."""
+    """Short runs of nouns and adjectives. With no tagger, of content words after "the", "of" and such."""
     text, parts = passage.text, passage.parts_of_speech
     run, numbered = 0, []
     previous_end = -2
@@ -54,15 +55,15 @@ def noun_phrases(passage: Passage) -> Iterator[Span]:
             yield Span(start, end)
 
 
-def ask(passage: Passage, answer: Entity, sentence: Span, rng: random.Random, *, loosely: bool) -> str | None:
-    """None where the question would say too little, or give its answer away.
-
-    `loosely` leaves out some words, for a sentence that stays in the passage.
-    """
+def ask(passage: Passage, answer: Entity, sentence: Span) -> str | None:
+    """None where the question would say too little, or give its answer away."""
     before = passage.text[max(sentence.start, answer.start - 2 * _REACH) : answer.start]
     after = passage.text[answer.end : min(sentence.end, answer.end + 2 * _REACH)]
     # "what" makes no sense as an aside, or as half of a word.
     if before.count("(") > before.count(")") or before.endswith(("-", "/")) or after.startswith(("-", "/")):
+        return None
+    # "of course", "in addition"
+    if passage[answer].lower() in _IDIOMATIC:
         return None
     before, after = _ASIDE.sub("", before), _ASIDE.sub("", after)
     if len(before) > _REACH:
@@ -72,8 +73,6 @@ def ask(passage: Passage, answer: Entity, sentence: Span, rng: random.Random, *,
         cuts = [cut.start() for cut in _CLAUSE_BREAK.finditer(after, 0, _REACH)]
         after = after[: cuts[-1]] if cuts else after[:_REACH].rpartition(" ")[0]
     before, word, after = _question_word(before, passage[answer], answer.kind, after)
-    if loosely:
-        before, after = _forget_some(before, rng), _forget_some(after, rng)
     rest = f"{before} {after}"
     if len(content_stems(rest)) < _FEWEST_STEMS or passage[answer].lower() in rest.lower():
         return None
@@ -84,10 +83,14 @@ def ask(passage: Passage, answer: Entity, sentence: Span, rng: random.Random, *,
 def _question_word(before: str, answer: str, kind: str, after: str) -> tuple[str, str, str]:
     """The word, and the text around it less what the word stands for as well: "in the spring" is "when"."""
     bare = _DETERMINER.sub("", before)
+    if kind == "person":
+        bare = _TITLE.sub("", bare)
     if after.startswith(("'s ", "’s ")):
         return bare, "whose", after[2:]
     if kind in ("date", "place") and _PREPOSITION.search(bare) and not after.startswith(" of "):
         return _PREPOSITION.sub("", bare), "when" if kind == "date" else "where", after
+    if kind == "date" and _DURATION.search(answer):
+        return bare, "how long", after
     if kind == "date":
         return bare, "what year" if regex.fullmatch(YEAR, answer) else "what date", after
     if kind != "number":
@@ -95,15 +98,10 @@ def _question_word(before: str, answer: str, kind: str, after: str) -> tuple[str
     if answer.endswith(("%", "percent")):
         return bare, "what percentage", after
     counts_things = regex.match(r" \p{L}", after) and not regex.search(r"[$£€]|\d ?\p{L}", answer)
-    return bare, "how many" if counts_things else "how much", after
+    if counts_things:
+        return bare, "how many", after
+    return bare, "what number" if answer[-1].isdigit() and answer[0].isdigit() else "how much", after
 
 
 def _is_grammar(lowered: str) -> bool:
     return lowered in FUNCTION_WORDS or is_negation(lowered) or is_number_word(lowered)
-
-
-def _forget_some(text: str, rng: random.Random) -> str:
-    def forget(word: regex.Match) -> str:
-        return "" if rng.random() < _FORGOTTEN_SHARE and not is_negation(word[0]) else word[0]
-
-    return regex.sub(r"(?<= )\p{Ll}+(?= )", forget, text)

@@ -7,12 +7,14 @@ from collections.abc import Iterator
 import regex
 
 from augment.per_passage.edits import DropQuestion, Edit, EditQuestion, Replace
-from augment.per_passage.ops.entity_values import Values, other_spellings, replaceable
+from augment.per_passage.ops.entity_values import Values, has_any_case, other_spellings, replaceable
 from augment.per_passage.passage import Passage, Question
 from augment.text.sentences import WORD
 from augment.text.spans import Ranges
 
 MOST_ENTITIES = 6
+# The 6 of "1.6", "IL-6" or "&#6;" is no mention of six.
+_STARTS_WORD = r"(?<!\w|\d[.,:])(?!(?<=\p{L}-|\w/|&#)\d)"
 
 
 def substitute_entities(passage: Passage, rng: random.Random) -> list[Edit]:
@@ -36,7 +38,9 @@ def substitute_entities(passage: Passage, rng: random.Random) -> list[Edit]:
         return []
     renamer = _Renamer(substitutes)
     mentions = list(renamer.find(passage.text))
-    edits: list[Edit] = [Replace(*m.span(), renamer.substitute(m), answers_follow=True) for m in mentions]
+    edits: list[Edit] = [
+        Replace(m.start(), m.end(), renamer.substitute(m), answers_follow=True) for m in mentions
+    ]
     changed = Ranges(mention.span() for mention in mentions)
     return edits + [_follow(index, each, renamer, changed) for index, each in enumerate(passage.questions)]
 
@@ -45,12 +49,15 @@ def _candidates(passage: Passage) -> tuple[list[tuple[str, str]], list[tuple[str
     """Each value and its kind: those that are in an answer or a question, and the rest."""
     answers = Ranges(passage.answers)
     asked = {word for question in passage.questions for word in WORD.findall(question.text.lower())}
-    kinds, matters = {}, set()
+    kinds: dict[str, str] = {}
+    matters = set()
     for start, end, kind in replaceable(passage):
         value = passage.text[start:end]
-        kinds.setdefault(value, kind)
         if answers.overlap(start, end) or asked.issuperset(WORD.findall(value.lower())[-1:]):
             matters.add(value)
+        # A name of no known kind gets a poor substitute, which is worth it only where it matters.
+        if value in matters or kind != "name":
+            kinds.setdefault(value, kind)
     return [each for each in kinds.items() if each[0] in matters], [
         e for e in kinds.items() if e[0] not in matters
     ]
@@ -73,11 +80,15 @@ class _Renamer:
 
     def __init__(self, substitutes: dict[str, str]) -> None:
         self._values = sorted(substitutes.items(), key=lambda pair: -len(pair[0]))
-        self._body = "|".join(f"({regex.escape(old)})" for old, _ in self._values)
+        self._body = "|".join(
+            f"((?{'' if has_any_case(old) else '-'}i:{regex.escape(old)}))" for old, _ in self._values
+        )
+        self._any_case = "|".join(f"((?i:{regex.escape(old)}))" for old, _ in self._values)
         self._traces = [trace for old in substitutes for trace in other_spellings(old)]
 
-    def find(self, text: str, flags: str = "") -> Iterator[regex.Match]:
-        return regex.finditer(rf"{flags}(?<!\w|\d[.,:])(?:{self._body})(?!\w|[.,:]\d)", text)
+    def find(self, text: str, *, any_case: bool = False) -> Iterator[regex.Match]:
+        body = self._any_case if any_case else self._body
+        return regex.finditer(rf"{_STARTS_WORD}(?:{body})(?!\w|[.,:]\d)", text)
 
     def substitute(self, mention: regex.Match) -> str:
         old, new = self._values[(mention.lastindex or 0) - 1]
@@ -86,9 +97,10 @@ class _Renamer:
     def rename(self, text: str) -> str | None:
         """People type names in any case. None where the text still alludes to an old value."""
         kept, renamed, position = [], [], 0
-        for mention in self.find(text, "(?i)"):
+        for mention in self.find(text, any_case=True):
             # "WHO" is not "who".
-            if mention[0].islower() and self._values[(mention.lastindex or 0) - 1][0].isupper():
+            old, _ = self._values[(mention.lastindex or 0) - 1]
+            if mention[0].islower() and old.isupper() and not has_any_case(old):
                 continue
             kept.append(text[position : mention.start()])
             renamed += [kept[-1], self.substitute(mention)]

@@ -22,6 +22,7 @@ _SPARE_NAMES = {
 _SPARE_NAMES |= {("name", words): _SPARE_NAMES["person", words] for words in (1, 2)}
 _NUMERAL = regex.compile(r"[0-9]{1,3}(?:,[0-9]{3}){1,3}(?:\.[0-9]{1,6})?|[0-9]{1,9}(?:\.[0-9]{1,6})?")
 _LONG_MONTHS = [month for number, month in enumerate(MONTHS, 1) if number in (1, 3, 7, 8, 10, 12)]
+_LOOKS_LIKE_NAME = regex.compile(r"(?!.*\p{Ll}\.\S)[\w .&'’-]{2,60}")
 _AFTER_ARTICLE = regex.compile(r"\b[Aa]n? (\w+)")
 
 
@@ -31,13 +32,20 @@ def replaceable(passage: Passage) -> Iterator[Entity]:
         if entity.kind in ("date", "number"):
             for word in WORD.finditer(passage.text, entity.start, entity.end):
                 if entity.kind == "date" and regex.fullmatch(YEAR, word[0]):
-                    yield Entity(*word.span(), "year")
+                    yield Entity(word.start(), word.end(), "year")
                 elif word[0] in (*MONTHS, *WEEKDAYS) and word[0] != "May":
-                    yield Entity(*word.span(), "calendar")
+                    yield Entity(word.start(), word.end(), "calendar")
                 elif (_value(word[0]) or 0) > 1:
-                    yield Entity(*word.span(), "number")
+                    yield Entity(word.start(), word.end(), "number")
         elif entity.kind != "term" and passage[entity].lower() not in FUNCTION_WORDS:
             yield entity
+
+
+def has_any_case(old: str) -> bool:
+    """Whether it is the same name however it is written, as "FOXP2" is and "WHO" and "Bill" are not."""
+    return len(old) > 3 and not all(
+        word in FUNCTION_WORDS or _is_ordinary(word) for word in old.lower().split()
+    )
 
 
 def other_spellings(old: str) -> Iterator[str]:
@@ -52,7 +60,7 @@ def other_spellings(old: str) -> Iterator[str]:
         return
     for word in regex.findall(r"\p{L}{3,}", old):
         if word.lower() not in FUNCTION_WORDS:
-            is_ordinary = lexicon.is_english(word.lower()) or word.isupper()
+            is_ordinary = _is_ordinary(word) or word.isupper()
             yield rf"\b{word.lower()}s?\b" if is_ordinary else rf"\b{word.lower()[: max(4, len(word) - 2)]}"
 
 
@@ -80,9 +88,8 @@ class Values:
             old = self._full_names.get(old, old)
         in_use = {word.lower() for pair in taken.items() for value in pair for word in value.split()}
         # A name that is also written in lower case would be left half replaced.
-        if in_use.intersection(old.lower().split()) or (
-            old != old.lower() and old.lower() in self._lower_case
-        ):
+        is_also_a_word = old != old.lower() and old.lower() in self._lower_case and not has_any_case(old)
+        if is_also_a_word or in_use.intersection(old.lower().split()):
             return {}
         for attempt in range(_DRAWS):
             new = self._candidate(old, kind, rng, spare=attempt >= _DRAWS - 3)
@@ -123,9 +130,17 @@ def _names(others: Others) -> dict[tuple[str, int], list[str]]:
     names: dict[tuple[str, int], dict[str, None]] = {}
     for other in others.passages:
         for entity in other.entities:
-            if other[entity].isprintable():
-                names.setdefault(_key(other[entity], entity.kind), {})[other[entity]] = None
+            name = other[entity]
+            # An ordinary word with a capital is too often no name at all.
+            if _LOOKS_LIKE_NAME.fullmatch(name) and not (
+                name.istitle() and " " not in name and _is_ordinary(name)
+            ):
+                names.setdefault(_key(name, entity.kind), {})[name] = None
     return {key: list(values) for key, values in names.items()}
+
+
+def _is_ordinary(word: str) -> bool:
+    return lexicon.is_english(word.lower())
 
 
 def _value(word: str) -> float | None:

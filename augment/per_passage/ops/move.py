@@ -16,7 +16,7 @@ _LEANS_BACK = regex.compile(
 
 
 def move_sentences(passage: Passage, rng: random.Random) -> list[Edit]:
-    """Begin at a random sentence and wrap round: any place is as likely, and most neighbours stay together."""
+    """Begin at a random sentence and wrap round: any place is as likely, and most neighbours stay."""
     units = passage.once(_units)
     if len(units) < 2:
         return []
@@ -52,4 +52,4 @@ def _units(passage: Passage) -> list[Span]:
             units[-1] = Span(units[-1].start, sentence.end)
         else:
             units.append(sentence)
-    return units if len(units) > 1 else passage.sentences
+    return units if len(units) > 1 else list(passage.sentences)

@@ -1,58 +1,20 @@
 """`reword`: ask each question in other words, or as it would be typed into a search box."""
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import regex
 
 from augment.per_passage.edits import Edit, EditQuestion
+from augment.per_passage.ops.reword_tables import PHRASINGS, SYNONYMS
 from augment.per_passage.passage import Passage
 from augment.text.english import indefinite_article
 from augment.text.sentences import WORD, content_stems
 
-_PHRASINGS = [
-    (regex.compile(pattern, regex.I), replacement)
-    for pattern, replacement in {
-        r"^(what|who|where) is\b(?= \w)": r"\1's",
-        r"^(what|who|where)['’]s(?= (?:the|an?) )": r"\1 is",
-        r"^which(?= (?:is|are|was|were) the\b(?!.*\bor\b))": "what",
-        r"^which(?= (?!of\b|one|is\b|are\b|was\b|were\b)\w)(?!.*\bor\b)": "what",
-        r"^((?:in |on )?)what(?= (?:year|day|month|country|city|company|team|river|language|gene)\b)": r"\1which",
-        r"^(?:in )?(?:what|which) year(?= (?:did|was|were)\b)": "when",
-        r"\bwhat (?:kind|sort) of\b": "what type of",
-        r"\bwhat (?:type|sort) of\b": "what kind of",
-        r"^how many\b(?! times)": "what number of",
-        r"^why(?= (?:is|are|was|were|do|does|did)\b)": "for what reason",
-        r"^where(?= (?:is|are|was|were|do|does|did)\b)": "in what place",
-        r"^who(?= (?:is|was)\b)": "which person",
-        r"^what (is|was) the name of (the \w+(?: \w+)?)(?=\?)": r"what \1 \2 called",
-        r"\bwhom\b": "who",
-    }.items()
-]
 # Question words, negations and prepositions stay: "sold to" is not "sold by".
 _UNTYPED = regex.compile(r"(?<!\S)(?:a|an|the|is|are|was|were|do|does|did|has(?= been)|been|of) (?=\S)")
+_CAPITALISED = regex.compile(r"\p{Lu}[\p{Ll}'’]+")
 _ARTICLE_BEFORE = regex.compile(r"\b(an?) $")
-# These frame a question, and their commonest senses are not the ones meant there.
-_FRAMING = frozenset(
-    [
-        "name",
-        "named",
-        "called",
-        "kind",
-        "type",
-        "sort",
-        "many",
-        "much",
-        "long",
-        "old",
-        "year",
-        "time",
-        "like",
-        "used",
-        "use",
-        "take",
-    ]
-)
 
 
 def reword_questions(passage: Passage, rng: random.Random) -> list[Edit]:
@@ -78,7 +40,7 @@ def _protected_terms(text: str, passage: Passage) -> list[str]:
 
 
 def _rephrased(text: str, passage: Passage, rng: random.Random) -> str:
-    fitting = [(pattern, replacement) for pattern, replacement in _PHRASINGS if pattern.search(text)]
+    fitting = [(pattern, replacement) for pattern, replacement in PHRASINGS if pattern.search(text)]
     if not fitting:
         return text
     pattern, replacement = rng.choice(fitting)
@@ -90,8 +52,7 @@ def _with_synonym(text: str, passage: Passage, rng: random.Random) -> str:
     in_passage = passage.once(_stems)
     choices = [
         (span, synonym)
-        for span, synonyms in passage.analyser.synonyms_in(text)
-        if text[slice(*span)] not in _FRAMING
+        for span, synonyms in _synonyms(text, passage)
         for synonym in synonyms
         # A word of the passage could point the question at something else there.
         if in_passage.isdisjoint(content_stems(synonym))
@@ -100,6 +61,11 @@ def _with_synonym(text: str, passage: Passage, rng: random.Random) -> str:
         return text
     (start, end), synonym = rng.choice(choices)
     return _ARTICLE_BEFORE.sub(f"{indefinite_article(synonym)} ", text[:start]) + synonym + text[end:]
+
+
+def _synonyms(text: str, passage: Passage) -> Iterator[tuple[tuple[int, int], tuple[str, ...]]]:
+    yield from passage.analyser.listed_synonyms_in(text)
+    yield from ((word.span(), SYNONYMS[word[0]]) for word in WORD.finditer(text) if word[0] in SYNONYMS)
 
 
 def _stems(passage: Passage) -> frozenset[str]:
@@ -113,7 +79,9 @@ def _as_query(text: str, passage: Passage, rng: random.Random) -> str:
 
 def _casual(text: str, passage: Passage, rng: random.Random) -> str:
     """No question mark, and no capitals but those of acronyms: "US" is not "us"."""
-    return WORD.sub(lambda word: word[0].lower() if word[0][1:].islower() else word[0], text.rstrip("? "))
+    return WORD.sub(
+        lambda word: word[0].lower() if _CAPITALISED.fullmatch(word[0]) else word[0], text.rstrip("? ")
+    )
 
 
 _CHANGES: list[Callable[[str, Passage, random.Random], str]] = [_rephrased, _with_synonym, _as_query, _casual]
