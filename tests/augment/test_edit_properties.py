@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 from augment.arrays import objects
 from augment.copies import Augmenter, AugmentOptions
 from augment.edits import Edits, Passages, apply_edits
-from augment.options import OPERATION_NAMES, PRESETS
+from augment.options import EDA_OPERATIONS, OPERATION_NAMES, PRESETS
+from augment.per_passage.pool import sample_pool
 from augment.text.terms import UserTerms
 from tests.augment.passages import HARBOUR, as_table, broken_spans, question_row
 
@@ -24,9 +25,9 @@ PIECES = st.tuples(st.one_of(WORDS, WORDS, WORDS, TROUBLE, st.text(max_size=4)),
 
 
 @st.composite
-def passages(draw):
+def passages(draw, pieces=PIECES):
     """A text and some spans. The cuts are few, so that spans often nest, touch and repeat."""
-    context = draw(st.lists(PIECES, min_size=3, max_size=40).map("".join).filter(lambda text: len(text) > 1))
+    context = draw(st.lists(pieces, min_size=3, max_size=40).map("".join).filter(lambda text: len(text) > 1))
     cuts = draw(st.lists(st.integers(0, len(context)), min_size=2, max_size=6, unique=True).map(sorted))
     spans = [*pairwise(cuts), *zip(cuts, cuts[2:], strict=False)]
     return context, draw(st.lists(st.sampled_from(spans), max_size=4))
@@ -66,7 +67,7 @@ def check_copy(context, spans, copy):
 
 
 @pytest.mark.parametrize("preset", PRESETS)
-@pytest.mark.parametrize("op", OPERATION_NAMES)
+@pytest.mark.parametrize("op", EDA_OPERATIONS)
 @given(passage=passages(), alpha=st.sampled_from([0.05, 0.3, 1]), seed=st.integers(-5, 5))
 @example(passage=("The old\r\nharbour was busy", [(4, 8)]), alpha=0.3, seed=0)
 def test_every_span_survives(preset, op, passage, alpha, seed):
@@ -117,6 +118,62 @@ def test_a_passage_gets_the_same_copies_alone_as_among_others(preset, batch):
 
     assert together.to_pylist() == alone
     assert not broken_spans(alone)
+
+
+FURTHER_OPERATIONS = [op for op in OPERATION_NAMES if op not in EDA_OPERATIONS]
+PHRASES = st.sampled_from(
+    ["Maria Olsen", "Olsen", "in 1887", "12 arches", "the wooden pier", "in Bergen", "large ships arrived"]
+)
+STOPS = st.sampled_from([" ", " ", " ", ". The ", ". ", "!\r\n", "\n\n", "。", ".\u0301 ", ". \u0301"])
+SENTENCE_PIECES = st.one_of(PIECES, *[st.tuples(PHRASES, STOPS).map("".join)] * 3)
+POOL = sample_pool(
+    [as_table(rows_of("Gulls nest on the cliffs. Nobody in Lyon told Dr Ivo Brandt why.", []))]
+)
+
+
+@pytest.mark.parametrize("op", FURTHER_OPERATIONS)
+@given(passage=passages(SENTENCE_PIECES), alpha=st.sampled_from([0.05, 1]), seed=st.integers(-5, 5))
+def test_further_operations_keep_every_answer_on_its_own_characters(op, passage, alpha, seed):
+    context, spans = passage
+    rows = [row | {"question": f"Which pier did Olsen build {row['id']}?"} for row in rows_of(context, spans)]
+    augmenter = Augmenter(AugmentOptions(n_aug=3, ops=[op], alpha=alpha, seed=seed), pool=POOL)
+    copies = augmenter.copies(as_table(rows))
+    clusters = {
+        0,
+        *accumulate(map(len, regex.findall(r"\X", context))),
+        *(cut for span in spans for cut in span),
+    }
+    for copy in copies:
+        text, places = replay(context, copy.edits)
+        assert text == copy.context
+        assert all({edit.start, edit.end} <= clusters for edit in copy.edits), "no grapheme cluster is split"
+        for (start, end), (new_start, new_end) in copy.spans.items():
+            kept = [place for place in places[new_start:new_end] if place is not None]
+            assert kept == [place for place in places if place is not None and start <= place < end]
+            assert op == "entity" or text[new_start:new_end] == context[start:end]
+        for index, question in copy.questions:
+            assert bool(question.answers) == (index is None or bool(rows[index]["answers"]["text"]))
+
+    written = augmenter.augment(as_table(rows))[0].to_pylist()
+    assert not broken_spans(written)
+    assert len({(row["context"], row["question"]) for row in written}) == len(written), "no row repeats"
+    assert len({row["id"] for row in written}) == len(written)
+    assert augmenter.copies(as_table(rows)) == copies
+
+
+@settings(max_examples=30)
+@given(
+    batch=st.lists(passages(SENTENCE_PIECES), min_size=2, max_size=3, unique_by=lambda passage: passage[0])
+)
+def test_a_mix_of_all_operations_gives_the_same_copies_alone_as_among_others(batch):
+    augmenter = Augmenter(AugmentOptions(n_aug=6, ops=list(OPERATION_NAMES)), pool=POOL)
+    groups = [rows_of(context, spans, f"p{n}q") for n, (context, spans) in enumerate(batch)]
+    together, tally = augmenter.augment(as_table([row for rows in groups for row in rows]))
+    alone = [row for rows in groups for row in augmenter.augment(as_table(rows))[0].to_pylist()]
+
+    assert together.to_pylist() == alone
+    slots = [f"copies_{op}" for op in OPERATION_NAMES] + ["missing_only_repeats", "missing_nothing_to_change"]
+    assert sum(tally[name] for name in slots) == 6 * len(batch)
 
 
 def edit_once(*edits):
