@@ -9,6 +9,7 @@ import json
 import os
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -235,8 +236,8 @@ def train_with(stage: str, inputs: Sequence[str], options: dict[str, Any]) -> No
         show(result)
 
 
-def data_option(name: str, help: str) -> Decorator:
-    return option(name, required=True, multiple=True, metavar="DATA", help=f"{help} Repeatable.")
+def data_option(name: str, help: str, *, required: bool = True) -> Decorator:
+    return option(name, required=required, multiple=True, metavar="DATA", help=f"{help} Repeatable.")
 
 
 def model_option(note: str = "", *, required: bool = False) -> Decorator:
@@ -247,14 +248,20 @@ def model_option(note: str = "", *, required: bool = False) -> Decorator:
 
 PAPER_MODEL = "[default: distilbert/distilbert-base-uncased]"
 language = option("--lang", metavar="CODE", help="Score by MLQA's rules for this language.")
+max_length = option("--max-length", type=int, help="Tokens in a window.  [default: the model's, or 384]")
+precision = option(
+    "--precision", type=click.Choice(["auto", "bf16", "fp32"]), help="[default: bf16 where native]"
+)
 answering = together(
-    option("--max-length", type=int, help="Tokens in a window.  [default: the model's, or 384]"),
+    max_length,
     option("--overlap", type=int, help="Tokens that neighbouring windows share.  [default: 128]"),
     option("--min-answer-tokens", type=int, help="2 matches the paper's decoder.  [default: 1]"),
     option("--max-answer-tokens", type=int, help="[default: from the training answers, 30 at least]"),
     option("--no-answer", metavar="never|THRESHOLD",
            help="Abstain where no answer leads by more than this.  [default: as tuned in training]"),
-    option("--precision", type=click.Choice(["auto", "bf16", "fp32"]), help="[default: bf16 where native]"),
+    option("--decoder", type=click.Choice(["likeliest", "consensus"]),
+           help="consensus aims at F1, not exact match.  [default: the model's, or likeliest]"),
+    precision,
 )  # fmt: skip
 
 
@@ -289,6 +296,46 @@ def qa_train() -> None:
     wants_help = not {"-h", "--help"}.isdisjoint(sys.argv)
     if not wants_help and not all(map(find_spec, ("torch", "transformers", "accelerate", "matplotlib"))):
         raise click.ClickException('qa-train needs the train extra: pip install "qa-aug[train]"')
+
+
+unlabelled = option(
+    "--unlabelled", multiple=True, metavar="DATA", help="Text from your field, without questions. Repeatable."
+)
+generator = option(
+    "--generator", metavar="NAME", help="The model that writes questions.  [default: google/flan-t5-base]"
+)
+
+
+def optional_inputs(options: dict[str, Any], *names: str) -> dict[str, Any]:
+    """Take the options of `reading` and the named inputs out of a command's, and read those that are given."""
+    read = read_options(options)
+    paths = {name: value for name in names if (value := options.pop(name))}
+    # Column names describe the labelled files.
+    passages = replace(read, columns={})
+    return {
+        name: augment.read_passages(value, read=passages)
+        if name == "unlabelled"
+        else trainer_data(value, read)
+        for name, value in paths.items()
+    }
+
+
+@qa_train.command(epilog=example("qa-train adapt --train labelled.csv --test test.csv --out reader"))
+@data_option("--train", "Your questions.")
+@data_option("--val", "The questions that choose.  [default: a fifth of --train]", required=False)
+@data_option("--test", "Questions that are scored once, after every choice.", required=False)
+@together(unlabelled, out_folder, model_option("[default: by the time and the hardware]"))
+@option("--minutes", type=float, help="The time for the whole run.  [default: 45]")
+@option(
+    "--teacher",
+    metavar="NAME|none",
+    help="Teaches a smaller --model.  [default: deepset/roberta-base-squad2]",
+)
+@together(generator, seed, max_length, precision, language, as_json, reading, overwrite)
+def adapt(as_json: bool, **options: Any) -> None:
+    """Make the best reader for your questions in a given time, and show what it gained."""
+    data = optional_inputs(options, "train", "val", "test", "unlabelled")
+    show(trainer.adapt(**data, write=augment.write_table, progress=True, **given(options)), as_json=as_json)
 
 
 @qa_train.command(epilog=example("qa-train baseline --train squad.json --val dev.json --out base"))
@@ -330,6 +377,52 @@ def adversarial(**options: Any) -> None:
 def finetune(**options: Any) -> None:
     """Fit a reader to a small dataset from your field."""
     train_with("finetune", ("train", "val"), options)
+
+
+@qa_train.command(epilog=example("qa-train average run1 run2 run3 --out mean"))
+@together(click.argument("models", nargs=-1, required=True), out_folder)
+@data_option("--val", "Questions that score the mean and tune its no-answer threshold.", required=False)
+@together(answering, language, reading, overwrite)
+def average(models: Sequence[str], **options: Any) -> None:
+    """Average the weights of runs that began from the same model."""
+    show(trainer.average(models, **optional_inputs(options, "val"), progress=True, **given(options)))
+
+
+min_f1 = option("--min-f1", type=float, help="The F1 that the model must reach on a row.  [default: 50]")
+temperature = option("--temperature", type=float, help="Above 1 softens the model's scores.  [default: 2]")
+
+
+@qa_train.command("filter", epilog=example("qa-train filter corpus --model tuned --out filtered"))
+@together(
+    data_argument, model_option(required=True), out_folder, min_f1, answering, language, reading, overwrite
+)
+def filter_copies(**options: Any) -> None:
+    """Drop the copies that a reader can no longer answer."""
+    data = optional_inputs(options, "data")
+    show(trainer.filter_copies(**data, write=augment.write_table, progress=True, **given(options)))
+
+
+@qa_train.command(epilog=example("qa-train label corpus --model teacher --out taught"))
+@together(data_argument, model_option(required=True), out_folder, temperature, answering, reading, overwrite)
+def label(**options: Any) -> None:
+    """Add a teacher's scores to every question, so that training on them distils it."""
+    data = optional_inputs(options, "data")
+    show(trainer.label(**data, write=augment.write_table, progress=True, **given(options)))
+
+
+@qa_train.command(
+    epilog=example("qa-train ask --train train.json --unlabelled manuals/ --model tuned --out asked")
+)
+@data_option("--train", "Your questions: they set the style, and their passages are asked about.")
+@data_option("--held-out", "Validation and test data, whose text gets no questions.", required=False)
+@together(unlabelled, model_option("It chooses and confirms the answers.", required=True), out_folder)
+@option("--count", type=int, help="Questions to write, before the reader's check.  [default: 1000]")
+@option("--lessons", type=int, help="Examples of your style that the generator learns from.  [default: 128]")
+@together(generator, min_f1, temperature, seed, answering, language, reading, overwrite)
+def ask(**options: Any) -> None:
+    """Write new, model-labelled questions for your passages."""
+    data = optional_inputs(options, "train", "held_out", "unlabelled")
+    show(trainer.ask(**data, write=augment.write_table, progress=True, **given(options)))
 
 
 @qa_train.command(epilog=example("qa-train evaluate test.json --model tuned"))
@@ -379,4 +472,4 @@ def run(recipe: str, **options: Any) -> None:
         return trainer_data(paths, augment.ReadOptions())
 
     augmenter: dict[str, Any] = {"augment": augment.generate, "check_augment": augment.check_options}
-    show(trainer.run(recipe, read=read, progress=True, **augmenter, **options))
+    show(trainer.run(recipe, read=read, write=augment.write_table, progress=True, **augmenter, **options))

@@ -4,12 +4,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from trainer.adaptation.adapting import adapt as adapt
+    from trainer.asking import ask as ask
+    from trainer.averaging import average as average
     from trainer.comparison import compare as compare
     from trainer.decoding import Answer as Answer
     from trainer.errors import TrainerError as TrainerError
     from trainer.evaluation import evaluate as evaluate
     from trainer.evaluation import predict as predict
     from trainer.experiments.running import run as run
+    from trainer.filtering import filter_copies as filter_copies
+    from trainer.labelling import label as label
     from trainer.reader import Reader as Reader
     from trainer.stages import adversarial as adversarial
     from trainer.stages import baseline as baseline
@@ -20,11 +25,16 @@ _HOMES = {
     "Answer": "decoding",
     "Reader": "reader",
     "TrainerError": "errors",
+    "adapt": "adaptation.adapting",
     "adversarial": "stages",
+    "ask": "asking",
+    "average": "averaging",
     "baseline": "stages",
     "compare": "comparison",
     "evaluate": "evaluation",
+    "filter_copies": "filtering",
     "finetune": "stages",
+    "label": "labelling",
     "predict": "evaluation",
     "run": "experiments.running",
 }

@@ -3,16 +3,17 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 
-from trainer.decoding import Candidate, decode
+from trainer.decoding import Candidate, Scored, decode
 from trainer.errors import TrainerError
 from trainer.model_folder import READER_FILE, read_record
 from trainer.models import Pretrained
 from trainer.network import Network
-from trainer.options import ReaderOptions, checked
+from trainer.options import Decoder, ReaderOptions, checked
 from trainer.windows import Cutter, Window
 
 DEFAULT_MAX_LENGTH = 384
@@ -32,6 +33,7 @@ class Answerer:
     cutter: Cutter
     min_answer_tokens: int
     max_answer_tokens: int
+    decoder: Decoder
 
     @classmethod
     def build(cls, pretrained: Pretrained, options: ReaderOptions, device: torch.device) -> "Answerer":
@@ -50,18 +52,30 @@ class Answerer:
         longest = options.max_answer_tokens or stored.max_answer_tokens or DEFAULT_MAX_ANSWER_TOKENS
         if options.min_answer_tokens > longest:
             raise TrainerError(f"No answer may be over {longest} tokens. Lower --min-answer-tokens.")
+        decoder = options.decoder or stored.decoder or "likeliest"
         cutter = Cutter(pretrained.tokenizer.backend_tokenizer, max_length, overlap)
         network = Network(pretrained.model, cutter.passage_type, device, options.precision)
-        return cls(network, cutter, options.min_answer_tokens, longest)
+        return cls(network, cutter, options.min_answer_tokens, longest, decoder)
+
+    def stored(self, threshold: float | None) -> dict[str, Any]:
+        """The settings to keep with the model, which `stored_options` reads."""
+        return {
+            "max_length": self.cutter.max_length,
+            "overlap": self.cutter.overlap,
+            "max_answer_tokens": self.max_answer_tokens,
+            "decoder": self.decoder,
+            "no_answer": "never" if threshold is None else threshold,
+        }
 
     def candidates(self, pairs: Iterable[tuple[str, str]]) -> Iterator[Candidate]:
         """One candidate for each (question, context), in order."""
         for context, windows in self.logits(pairs):
-            yield decode(context, windows, self.min_answer_tokens, self.max_answer_tokens)
+            yield self.decode(context, windows)
 
-    def logits(
-        self, pairs: Iterable[tuple[str, str]]
-    ) -> Iterator[tuple[str, list[tuple[Window, np.ndarray]]]]:
+    def decode(self, context: str, windows: Scored) -> Candidate:
+        return decode(context, windows, self.min_answer_tokens, self.max_answer_tokens, self.decoder)
+
+    def logits(self, pairs: Iterable[tuple[str, str]]) -> Iterator[tuple[str, Scored]]:
         """Each context, with its windows and their logits."""
         for group in self._groups(pairs):
             logits = self._read([window for _, windows in group for window in windows])

@@ -93,6 +93,10 @@ def compare_scores(a: Sequence[Scores], b: Sequence[Scores]) -> Comparison:
     return Comparison(on(slice(None)), {name: on(domains == name) for name in questions.domains}, notes)
 
 
+def is_clearly_worse(scores: Scores, than: Scores) -> bool:
+    return compare_scores([than], [scores]).overall.verdict == "worse"
+
+
 def bootstrap(values: np.ndarray, passages: np.ndarray) -> list[Interval]:
     """An interval for each metric in `values`, whose shape is (seeds, questions, metrics).
 

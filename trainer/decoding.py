@@ -1,12 +1,19 @@
 """Choose a question's answer from the logits of its windows."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 
+from trainer.consensus import RIVALS, consensus
+from trainer.options import Decoder
 from trainer.windows import Window
+
+# A question's windows, each with its logits, start then end, in an array of shape (2, len(window)).
+Scored = Sequence[tuple[Window, np.ndarray]]
 
 
 @dataclass(frozen=True)
@@ -35,39 +42,71 @@ class Candidate:
         return self.abstention if abstains else self.span
 
 
+class Span(NamedTuple):
+    """A possible answer, in characters. `normaliser` turns its logit into a probability in its window."""
+
+    logit: float
+    normaliser: float
+    start: int
+    end: int
+
+
 def decode(
-    context: str, windows: Iterable[tuple[Window, np.ndarray]], min_tokens: int, max_tokens: int
+    context: str, windows: Scored, min_tokens: int, max_tokens: int, decoder: Decoder = "likeliest"
 ) -> Candidate:
-    """Each window comes with its logits, start then end, in an array of shape (2, len(window))."""
-    best_logit, null_logit = -math.inf, math.inf
-    span = abstention = Answer("", 0, 0, 0.0)
-    for window, logits in windows:
-        normaliser = float(np.logaddexp.reduce(logits, axis=1).sum())
-        # Windows without the answer rightly say "none", so the least sure one speaks for the question.
-        if (logit := float(logits[:, 0].sum())) < null_logit:
-            null_logit, abstention = logit, Answer("", 0, 0, math.exp(logit - normaliser))
-        logit, first, last = _best_span(window, logits, min_tokens, max_tokens)
-        if logit > best_logit:
-            start, end = int(window.passage.starts[first]), int(window.passage.ends[last])
-            # Some tokenizers count the space before a word as part of it.
-            text = context[start:end].lstrip()
-            start = end - len(text)
-            text = text.rstrip()
-            best_logit, span = logit, Answer(text, start, start + len(text), math.exp(logit - normaliser))
-    return Candidate(span, abstention, null_logit - best_logit)
+    # Windows without the answer rightly say "none", so the least sure one speaks for the question.
+    null_logit, normaliser = min((float(logits[:, 0].sum()), _normaliser(logits)) for _, logits in windows)
+    abstention = Answer("", 0, 0, math.exp(null_logit - normaliser))
+    spans = best_spans(windows, min_tokens, max_tokens, RIVALS if decoder == "consensus" else 1)
+    if not spans:
+        return Candidate(Answer("", 0, 0, 0.0), abstention, math.inf)
+    answers = [_answer(context, span) for span in spans]
+    chosen = consensus([answer.text for answer in answers], np.array([span.logit for span in spans]))
+    return Candidate(answers[chosen], abstention, null_logit - spans[0].logit)
 
 
-def _best_span(
-    window: Window, logits: np.ndarray, min_tokens: int, max_tokens: int
-) -> tuple[float, int, int]:
-    count = window.stop - window.first
-    longest = min(max_tokens, count)
+def best_spans(windows: Scored, min_tokens: int, max_tokens: int, count: int) -> list[Span]:
+    """The likeliest spans, best first. One that lies in two windows counts once, at its best."""
+    spans = [span for scored in windows for span in _best_in_window(*scored, min_tokens, max_tokens, count)]
+    distinct: dict[tuple[int, int], Span] = {}
+    for span in sorted(spans, key=lambda span: -span.logit):
+        distinct.setdefault((span.start, span.end), span)
+    return list(distinct.values())[:count]
+
+
+def trimmed(context: str, start: int, end: int) -> tuple[int, int]:
+    """Some tokenizers count the space before a word as part of it."""
+    text = context[start:end].lstrip()
+    return end - len(text), end - len(text) + len(text.rstrip())
+
+
+def _answer(context: str, span: Span) -> Answer:
+    start, end = trimmed(context, span.start, span.end)
+    return Answer(context[start:end], start, end, math.exp(span.logit - span.normaliser))
+
+
+def _normaliser(logits: np.ndarray) -> float:
+    return float(np.logaddexp.reduce(logits, axis=1).sum())
+
+
+def _best_in_window(
+    window: Window, logits: np.ndarray, min_tokens: int, max_tokens: int, count: int
+) -> list[Span]:
+    longest = min(max_tokens, window.stop - window.first)
     if longest < min_tokens:
-        return -math.inf, 0, 0
-    blank = window.passage.blank[window.first : window.stop]
-    starts, ends = np.where(blank, -np.inf, logits[:, len(window.head) : len(window.head) + count])
+        return []
+    starts, ends = window.passage_logits(logits)
     ends = np.concatenate([ends, np.full(longest - 1, -np.inf)])
     # Row: the first token. Column: the tokens beyond the shortest answer allowed.
     totals = starts[:, None] + np.lib.stride_tricks.sliding_window_view(ends, longest)[:, min_tokens - 1 :]
-    first, extra = divmod(int(totals.argmax()), totals.shape[1])
-    return float(totals[first, extra]), window.first + first, window.first + first + min_tokens - 1 + extra
+    flat = totals.ravel()
+    best = flat.argmax(keepdims=True) if count == 1 else np.argpartition(-flat, min(count, len(flat)) - 1)
+    best = np.sort(best[:count])
+    best = best[np.isfinite(flat[best])]
+    first, extra = np.divmod(best, totals.shape[1])
+    first += window.first
+    characters = (
+        window.passage.starts[first].tolist(),
+        window.passage.ends[first + min_tokens - 1 + extra].tolist(),
+    )
+    return list(map(Span, flat[best].tolist(), repeat(_normaliser(logits)), *characters))

@@ -43,7 +43,7 @@ def predict(
             raise TrainerError(f"{out} exists. Choose another name, or pass --overwrite.")
     questions = load(data)
     ids = unique_ids(questions)
-    answers = dict(zip(ids, _answers(_reader(model, options), questions, progress), strict=True))
+    answers = dict(zip(ids, answers_to(questions, _reader(model, options), progress), strict=True))
     if out is not None:
         write_predictions(Path(out), answers)
     return answers
@@ -77,7 +77,7 @@ def count_met(model: str | os.PathLike[str], questions: Questions, role: str) ->
 
 
 def _score_reader(reader: "Reader", questions: Questions, lang: str | None, progress: bool) -> Scores:
-    scores = Scores.of(questions, (answer.text for answer in _answers(reader, questions, progress)), lang)
+    scores = Scores.of(questions, (answer.text for answer in answers_to(questions, reader, progress)), lang)
     notes = []
     if seen := count_met(reader.name, questions, "selection_keys"):
         notes.append(f"Optimistic: {seen:,} of these questions chose this model's checkpoint.")
@@ -116,7 +116,7 @@ def _reader(model: str | os.PathLike[str], options: Mapping[str, Any]) -> "Reade
     return Reader(model, **options)
 
 
-def _answers(reader: "Reader", questions: Questions, progress: bool) -> Iterator[Answer]:
+def answers_to(questions: Questions, reader: "Reader", progress: bool) -> Iterator[Answer]:
     with progress_bar(progress) as bar:
         answers = reader.answer_all((question.question, question.context) for question in questions)
         yield from bar.track(answers, total=len(questions), description="Answering")

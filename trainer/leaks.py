@@ -9,6 +9,7 @@ from trainer.errors import TrainerError
 from trainer.questions import Questions
 
 MAX_LEAKED_SHARE = 0.05
+_REMEDY = "Divide the data with `qa-aug split`, or pass --allow-leaks where the score does not matter."
 _SAME_QUESTION = ("wording", "wording_on_text")
 _SAME_PASSAGE = ("passage", "passage_text")
 
@@ -31,7 +32,7 @@ class Leaks:
 
 
 def find_leaks(
-    train: Questions, held_out: Sequence[Questions], allow: bool = False
+    train: Questions, held_out: Sequence[Questions], allow: bool = False, remedy: str = _REMEDY
 ) -> tuple[np.ndarray, Leaks]:
     """Mark the rows of `train` to drop: those that ask a held-out question of its passage, and their copies.
 
@@ -43,8 +44,7 @@ def find_leaks(
             first = next(iter(leaked))
             raise TrainerError(
                 f"The training data leaks: {len(leaked)} of the {len(questions)} held-out questions are also "
-                f"in it, first {first.id!r} in {first.domain}. Divide the data with `qa-aug split`, or pass "
-                "--allow-leaks where the score does not matter."
+                f"in it, first {first.id!r} in {first.domain}. {remedy}"
             )
     held = np.concatenate([questions.index for questions in held_out])
     leaking_sources = train.index["source"][_is_in(train.index, held, _SAME_QUESTION)]

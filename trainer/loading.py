@@ -12,13 +12,13 @@ import pyarrow.parquet as pq
 
 from trainer.corpus import MANIFEST, is_corpus, parquet_files, passage_id
 from trainer.errors import TrainerError
-from trainer.questions import Question, Questions
+from trainer.questions import ORIGINAL, Question, Questions
 
 Part: TypeAlias = str | os.PathLike[str] | pa.Table | Questions
 Data: TypeAlias = Part | Sequence[Part]
 
 _REQUIRED = ("id", "context", "question", "answers")
-_USED = (*_REQUIRED, "aliases", "labelled", "domain", "source_id", "passage_id")
+_USED = (*_REQUIRED, "aliases", "labelled", "domain", "source_id", "passage_id", "title", "op", "meta")
 _BATCH_ROWS = 512
 _REMEDY = "`qa-aug convert` makes a checked corpus from it."
 
@@ -37,6 +37,17 @@ def load_labelled(data: Data, purpose: str) -> Questions:
         names = ", ".join(questions.domains)
         raise TrainerError(f"The data for {purpose} ({names}) has no answers. Give labelled questions.")
     return questions.labelled
+
+
+def load_held_out(data: Data, purpose: str) -> Questions:
+    """Labelled questions to judge a model by. Agreeing with another model's labels proves nothing."""
+    questions = load_labelled(data, purpose)
+    if questions.index["model_labelled"].all():
+        raise TrainerError(
+            f"The data for {purpose} ({', '.join(questions.domains)}) is all model-labelled. "
+            "Give questions with answers that you trust."
+        )
+    return questions[~questions.index["model_labelled"]]
 
 
 def files_behind(data: Data) -> list[Path]:
@@ -94,7 +105,15 @@ def _question(row: dict[str, Any], domain: str) -> Question:
         domain=sys.intern(str(row.get("domain") or domain)),
         source_id=row.get("source_id") or str(row["id"]),
         passage_id=row.get("passage_id") or passage_id(context),
+        title=_text(row.get("title"), ""),
+        op=_text(row.get("op"), ORIGINAL),
+        # In another tool's Parquet, a column of this name may hold anything.
+        meta=_text(row.get("meta"), "{}") if "source_id" in row else "{}",
     )
+
+
+def _text(value: object, default: str) -> str:
+    return value if value and isinstance(value, str) else default
 
 
 def _spans(context: str, answers: object) -> list[tuple[int, int]]:

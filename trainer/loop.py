@@ -3,6 +3,7 @@
 import json
 import math
 import time
+from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
@@ -18,10 +19,11 @@ from trainer.objective import QAObjective, Tallies
 from trainer.options import TrainOptions
 from trainer.run_folder import RunFolder
 from trainer.sampling import Example, Plan, Position, Sampler, Step
-from trainer.validation import Validator
+from trainer.validation import ScheduledValidator
 
 # Reading a loss makes the host wait for the device, so it is done only this often.
 LOG_EVERY = 10
+_CLOSING_SHARE = 0.2
 
 
 @dataclass
@@ -32,7 +34,6 @@ class History:
     position: tuple[int, int] = (0, 0)
     log: list[dict[str, Any]] = field(default_factory=list)
     best: dict[str, Any] = field(default_factory=dict)
-    best_weights: dict[str, torch.Tensor] = field(default_factory=dict)
 
 
 class Loop:
@@ -40,7 +41,7 @@ class Loop:
         self,
         accelerator: Accelerator,
         objective: QAObjective,
-        validator: Validator,
+        validator: ScheduledValidator,
         folder: RunFolder,
         monitor: Monitor,
     ) -> None:
@@ -54,13 +55,14 @@ class Loop:
         self.history = History()
         self._totals: Tallies = {}
 
-    def run(self, sampler: Sampler, plan: Plan, score_start: bool) -> History:
-        """Train, and leave the objective holding the weights that validated best."""
+    def run(self, sampler: Sampler, plan: Plan, score_start: bool, deadline: float | None) -> History:
+        """Train, and leave the main process holding the weights that validated best."""
         if not self._resume() and score_start:
             self._validate()
         history, last_saved = self.history, time.monotonic()
         last_logged = history.step
-        for step in sampler.steps(Position(*history.position)):
+        steps = sampler.steps(Position(*history.position))
+        for step in steps if deadline is None else hurried(steps, deadline):
             history.step += 1
             history.position = (step.following.block, step.following.batch)
             self._train_on(step)
@@ -72,10 +74,15 @@ class Loop:
                 last_logged = history.step
                 if validating:
                     self._validate()
+                if step.after == 1:
+                    break
+                if history.best is history.log[-1] and self.accelerator.is_main_process:
+                    self.folder.save_best(history.step, self.objective.state_dict())
                 if time.monotonic() - last_saved >= self.options.checkpoint_seconds:
                     self._save_checkpoint()
                     last_saved = time.monotonic()
-        self.objective.load_state_dict(history.best_weights)
+        if history.best["step"] != history.step and self.accelerator.is_main_process:
+            self.objective.load_state_dict(self.folder.load_best(history.best["step"]))
         return history
 
     def _train_on(self, step: Step) -> None:
@@ -128,8 +135,6 @@ class Loop:
         # The starting model is scored to compare with, not to be kept.
         if history.step and (not history.best or scores.f1 >= history.best["validation"]["f1"]):
             history.best = history.log[-1]
-            history.best_weights.clear()  # first, so that two copies are never held
-            history.best_weights = {k: v.to("cpu", copy=True) for k, v in self.objective.state_dict().items()}
 
     def _record(self, figures: dict[str, Any]) -> None:
         self.history.log.append({"step": self.history.step, **figures})
@@ -150,12 +155,28 @@ class Loop:
             return False
         self.objective.load_state_dict(checkpoint["weights"])
         self.optimiser.load_state_dict(checkpoint["optimiser"])
+        # The first release kept the best weights inside the checkpoint.
+        best_weights = checkpoint["history"].pop("best_weights", None)
         self.history = History(**checkpoint["history"])
         if self.accelerator.is_main_process:
+            if best_weights:
+                self.folder.save_best(self.history.best["step"], best_weights)
             with self.folder.writing():
                 self.folder.metrics_path.write_text(json_lines(self.history.log), encoding="utf-8")
         self.monitor.say(f"Going on from the checkpoint at step {self.history.step}.")
         return True
+
+
+def hurried(steps: Iterator[Step], deadline: float) -> Iterator[Step]:
+    """End by `deadline`, on time.monotonic's clock. A run that is on time is left as it is.
+
+    One that is late goes through the rest of its schedule in the last part of its time, and so still ends
+    at a low rate.
+    """
+    closing = _CLOSING_SHARE * max(deadline - time.monotonic(), 1e-9)
+    for step in steps:
+        late = min(1.0, 1 - (deadline - time.monotonic()) / closing)
+        yield step._replace(before=late, after=late) if late > step.after else step
 
 
 def rate_factor(step: Step, options: TrainOptions) -> float:

@@ -29,19 +29,19 @@ def score_answer(answer: str, question: Question, lang: str | None = None) -> tu
     if not golds or not answer.strip():
         right = float(not golds and not answer.strip())
         return right, right
-    if lang is None and _is_unspaced(question.context):
+    if lang is None and is_unspaced(question.context):
         lang = "zh"
-    said = _tokens(answer, lang)
-    wanted = [_tokens(gold, lang) for gold in golds]
+    said = words_of(answer, lang)
+    wanted = [words_of(gold, lang) for gold in golds]
     return max(_f1(said, tokens) for tokens in wanted), float(said in wanted)
 
 
-def _is_unspaced(context: str) -> bool:
+def is_unspaced(context: str) -> bool:
     opening = context[:400]
     return 4 * len(_UNSPACED_CHARACTER.findall(opening)) > len(opening)
 
 
-def _tokens(text: str, lang: str | None) -> list[str]:
+def words_of(text: str, lang: str | None) -> list[str]:
     if lang is None:
         return _ARTICLES["en"].sub(" ", _ASCII_PUNCTUATION.sub("", text.lower())).split()
     text = _ANY_PUNCTUATION.sub("", text.lower())

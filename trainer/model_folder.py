@@ -2,6 +2,9 @@
 
 import hashlib
 import json
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -48,9 +51,33 @@ def question_keys(folder: Path, name: str) -> set[int]:
     return {int(key, 16) for key in read_record(folder / TRAINING_FILE).get(name, "").split()}
 
 
+def inherited_keys(models: Sequence[str], own: Mapping[str, Iterable[int]] | None = None) -> dict[str, str]:
+    """Hashes by which `evaluate` knows the questions that a model, or those that it came from, has met."""
+    keys = {}
+    for name in ("selection_keys", "training_keys"):
+        met = set((own or {}).get(name, ())).union(*(question_keys(Path(model), name) for model in models))
+        keys[name] = " ".join(f"{key:x}" for key in sorted(met))
+    return keys
+
+
+def fingerprint(*description: object) -> str:
+    """Names a run by its inputs and options: only an equal one resumes or reuses it."""
+    return hashlib.sha256(json.dumps([version("qa-aug"), *description]).encode()).hexdigest()
+
+
+def refuse_as_output(model: str, out: str | os.PathLike[str]) -> None:
+    if Path(model).resolve() == Path(out).resolve():
+        raise TrainerError(f"{out} is the starting model, which is never replaced. Choose another --out.")
+
+
 def refuse_unfinished(folder: Path) -> None:
     if (folder / UNFINISHED_DIR).exists() and not (folder / TRAINING_FILE).exists():
         raise TrainerError(f"{folder} is an unfinished run. Repeat its training command to finish it.")
+
+
+def public_name(model: str | os.PathLike[str]) -> str:
+    """A folder's own name says enough, and its path may be private."""
+    return Path(model).resolve().name if Path(model).is_dir() else os.fspath(model)
 
 
 def identity(model: str) -> str:

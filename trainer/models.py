@@ -9,7 +9,13 @@ from pathlib import Path
 import torch
 from safetensors import SafetensorError
 from torch import nn
-from transformers import AutoModelForQuestionAnswering, AutoTokenizer, PreTrainedModel, TokenizersBackend
+from transformers import (
+    AutoConfig,
+    AutoModelForQuestionAnswering,
+    AutoTokenizer,
+    PreTrainedModel,
+    TokenizersBackend,
+)
 from transformers.utils import logging
 
 from trainer.errors import TrainerError
@@ -41,15 +47,32 @@ def load_pretrained(name: str | os.PathLike[str]) -> Pretrained:
             )
             tokenizer = AutoTokenizer.from_pretrained(name)
     except (OSError, ValueError, RuntimeError, SafetensorError) as error:
-        raise TrainerError(
-            f"Cannot load the model {name!r}: {str(error).splitlines()[0].rstrip('.')}. "
-            "Give the folder or the Hugging Face name of an encoder for extractive QA."
-        ) from None
+        raise _cannot_load(name, error) from None
     # transformers makes up an empty vocabulary for a folder that has none.
     if not isinstance(tokenizer, TokenizersBackend) or len(tokenizer) <= len(tokenizer.all_special_ids):
         raise TrainerError(f"{name!r} has no tokenizer that gives offsets. Save a tokenizer.json beside it.")
     head_is_trained = all(key.startswith(f"{model.base_model_prefix}.") for key in report["missing_keys"])
     return Pretrained(name, model, tokenizer, head_is_trained)
+
+
+def relative_cost(name: str, other: str) -> float:
+    """How many times as much arithmetic a token takes in one model as in another. Loads no weights."""
+
+    def cost(model: str) -> int:
+        try:
+            config = AutoConfig.from_pretrained(model)
+        except (OSError, ValueError) as error:
+            raise _cannot_load(model, error) from None
+        return config.num_hidden_layers * config.hidden_size**2
+
+    return cost(name) / cost(other)
+
+
+def _cannot_load(name: str, error: Exception) -> TrainerError:
+    return TrainerError(
+        f"Cannot load the model {name!r}: {str(error).splitlines()[0].rstrip('.')}. "
+        "Give the folder or the Hugging Face name of an encoder for extractive QA."
+    )
 
 
 @contextmanager

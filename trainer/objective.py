@@ -1,9 +1,9 @@
 """What a stage minimises. One forward pass gives every loss, as DistributedDataParallel requires."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from typing import Any
 
+import numpy as np
 import torch
 from torch import nn
 from torch.nn.functional import cross_entropy, one_hot
@@ -13,7 +13,6 @@ from trainer.hardware import to_device
 from trainer.network import Network, Outputs
 from trainer.options import AdversarialOptions, TrainOptions
 from trainer.sampling import Example
-from trainer.windows import NO_ANSWER
 
 Tallies = dict[str, torch.Tensor]
 
@@ -36,7 +35,12 @@ class QAObjective(nn.Module):
         return [[examples[number] for number in group] for group in groups]
 
     def parameter_groups(self) -> list[dict[str, Any]]:
-        return [{"params": list(self.network.parameters()), "peak_lr": self.options.learning_rate}]
+        return [
+            {
+                "params": [p for p in self.network.parameters() if p.requires_grad],
+                "peak_lr": self.options.learning_rate,
+            }
+        ]
 
     def after_step(self) -> None:
         """Called after the optimiser's step."""
@@ -46,9 +50,16 @@ class QAObjective(nn.Module):
 
     def _qa_loss(self, outputs: Outputs, examples: Sequence[Example]) -> torch.Tensor:
         device = self.network.device
-        starts, ends = to_device([example.label or NO_ANSWER for example in examples], device).T
-        loss_of = partial(cross_entropy, reduction="none")
-        losses = (loss_of(outputs.start_logits, starts) + loss_of(outputs.end_logits, ends)) / 2
+        logp = torch.stack([outputs.start_logits, outputs.end_logits], dim=1).log_softmax(-1).clamp(min=-1e4)
+        targets = np.zeros((2, *logp.shape), np.float32)
+        for number, example in enumerate(examples):
+            for kind, target in enumerate((example.gold, example.taught)):
+                if target is not None:
+                    targets[kind, number, :, : target.shape[1]] = target
+        gold, taught = to_device(targets, device, torch.float)
+        if self.options.answers == "any":
+            gold = logp.detach().masked_fill(gold == 0, -1e9).softmax(-1) * gold.sum(-1, keepdim=True)
+        losses = -((gold + taught) * logp).sum(-1).mean(-1)
         return losses @ to_device([example.qa_weight for example in examples], device, torch.float)
 
 

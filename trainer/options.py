@@ -20,8 +20,13 @@ from pydantic import (
 from trainer.errors import TrainerError
 
 PAPER_MODEL = "distilbert/distilbert-base-uncased"
+BEST_READER = "deepset/roberta-base-squad2"
+QUICK_READER = "deepset/tinyroberta-squad2"
+GENERATOR = "google/flan-t5-base"
 
 Precision = Literal["auto", "bf16", "fp32"]
+Seed = Annotated[int, Field(ge=0, lt=2**63)]
+Decoder = Literal["likeliest", "consensus"]
 
 
 class Strict(BaseModel):
@@ -48,13 +53,22 @@ class ReaderOptions(Strict):
     min_answer_tokens: PositiveInt = 1
     max_answer_tokens: PositiveInt | None = None
     no_answer: Literal["never"] | FiniteFloat | None = None
+    decoder: Decoder | None = None
     precision: Precision = "auto"
 
+    @property
+    def reader_options(self) -> dict[str, Any]:
+        return self.model_dump(include=set(ReaderOptions.model_fields))
 
-class TrainOptions(ReaderOptions, ScoringOptions):
+
+class ValidationOptions(ReaderOptions, ScoringOptions):
+    """How answers are chosen, and how they are scored."""
+
+
+class TrainOptions(ValidationOptions):
     """The baseline stage's settings, which the other stages extend."""
 
-    seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
+    seed: Seed = 0
     epochs: PositiveInt | None = 3
     batch_size: PositiveInt = 16
     learning_rate: PositiveFloat = 3e-5
@@ -63,6 +77,9 @@ class TrainOptions(ReaderOptions, ScoringOptions):
     max_grad_norm: NonNegativeFloat = 1.0
     reinit_layers: NonNegativeInt = 0
     negative_windows: Literal["all"] | NonNegativeInt = 2
+    answers: Literal["first", "every", "any"] = "first"
+    teacher_weight: Annotated[float, Field(ge=0, le=1)] = 0.5
+    frozen_layers: NonNegativeInt | None = None
     eval_every: PositiveInt | None = None
     allow_leaks: bool = False
     checkpoint_seconds: NonNegativeFloat = 120
@@ -82,6 +99,30 @@ class AdversarialOptions(TrainOptions):
     wasserstein: bool = True
     mmd: bool = False
     mmd_weight: PositiveFloat = 0.1
+
+
+class FilterOptions(ValidationOptions):
+    min_f1: Annotated[float, Field(ge=0, le=100)] = 50
+
+
+class LabelOptions(ReaderOptions):
+    temperature: PositiveFloat = 2.0
+
+
+class AskOptions(FilterOptions, LabelOptions):
+    seed: Seed = 0
+    count: PositiveInt = 1000
+    generator: str = GENERATOR
+    lessons: NonNegativeInt = 128
+
+
+class AdaptOptions(ScoringOptions):
+    minutes: PositiveFloat = 45
+    seed: Seed = 0
+    teacher: str = BEST_READER
+    generator: str = GENERATOR
+    max_length: Annotated[int, Field(ge=16)] | None = None
+    precision: Precision = "auto"
 
 
 Checked = TypeVar("Checked", bound=BaseModel)

@@ -1,6 +1,7 @@
 """A set of questions: their text stays on disk, and a small index of them is kept in memory."""
 
 import hashlib
+import json
 import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -13,8 +14,15 @@ import numpy as np
 import orjson
 import pyarrow as pa
 
+ORIGINAL = "original"
+# The `op` of a row whose answer a model chose. It is a key of `meta` too, which the row's copies keep.
+MODEL_LABELLED = "model-labelled"
+TEACHER_SCORES = "teacher-scores"
+
 # Small, since a random row costs the reading of its whole block.
 _BLOCK_ROWS = 64
+# Of a larger set, a sample is enough to raise the alarm.
+_MOST_KEYS = 20_000
 _SPOOL_SCHEMA = pa.schema([("question", pa.large_binary())])
 _INDEX = np.dtype(
     [
@@ -23,6 +31,8 @@ _INDEX = np.dtype(
         ("domain", "O"),
         ("labelled", "?"),
         ("answerable", "?"),
+        ("original", "?"),
+        ("model_labelled", "?"),
         # Hashes: of the passage's id, which its copies share, and of its text without case or spaces.
         ("passage", "u8"),
         ("passage_text", "u8"),
@@ -45,6 +55,16 @@ class Question(NamedTuple):
     domain: str
     source_id: str
     passage_id: str
+    title: str = ""
+    op: str = ORIGINAL
+    meta: str = "{}"
+
+    @property
+    def is_model_labelled(self) -> bool:
+        return self.op == MODEL_LABELLED or f'"{MODEL_LABELLED}":' in self.meta
+
+    def with_meta(self, **entries: object) -> "Question":
+        return self._replace(meta=json.dumps(json.loads(self.meta) | entries, ensure_ascii=False))
 
     @property
     def golds(self) -> list[str]:
@@ -103,6 +123,11 @@ class Questions:
     def fingerprint(self) -> str:
         return hashlib.sha256(self.index["content"].tobytes()).hexdigest()
 
+    @property
+    def keys(self) -> list[int]:
+        """Hashes of the questions, for a model to remember them by."""
+        return np.unique(self.index["wording"])[:_MOST_KEYS].tolist()
+
     def sample(self, count: int) -> "Questions":
         """A fixed random sample, the same whatever the order of the rows."""
         return self[np.argsort(self.index["content"], kind="stable")[:count]]
@@ -110,7 +135,9 @@ class Questions:
 
 def _index_entry(q: Question) -> tuple[object, ...]:
     wording = " ".join(q.question.casefold().split()).rstrip("?？. ")
-    content = (q.id, q.context, q.question, q.spans, q.aliases, q.labelled, q.domain)
+    content: tuple[object, ...] = (q.id, q.context, q.question, q.spans, q.aliases, q.labelled, q.domain)
+    if f'"{TEACHER_SCORES}":' in q.meta:
+        content += (q.meta,)
     text = _text_hash(q.context)
     keys = (
         q.passage_id,
@@ -120,7 +147,8 @@ def _index_entry(q: Question) -> tuple[object, ...]:
         (q.passage_id, q.source_id),
         content,
     )
-    return (None, 0, q.domain, q.labelled, bool(q.spans), *map(_hash, keys))
+    kind = (q.labelled, bool(q.spans), q.op == ORIGINAL, q.is_model_labelled)
+    return (None, 0, q.domain, *kind, *map(_hash, keys))
 
 
 @lru_cache(maxsize=1)

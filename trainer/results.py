@@ -7,11 +7,20 @@ from pathlib import Path
 from typing import Any
 
 from rich.console import Group
+from rich.table import Table
 
 from trainer.display import markdown_table, plain, table
 from trainer.leaks import Leaks
 from trainer.model_folder import METRICS_FILE, TRAINING_FILE, read_record
 
+CARD_HEAD = """\
+---
+library_name: transformers
+pipeline_tag: question-answering
+---
+
+# Extractive question-answering model
+"""
 _OPTIMISTIC = "These questions chose the checkpoint, so the score is optimistic."
 
 
@@ -36,6 +45,9 @@ class TrainResult:
 
     @property
     def log(self) -> list[dict[str, Any]]:
+        """Empty for a model that was not trained but averaged."""
+        if METRICS_FILE not in self.record["files"]:
+            return []
         return [json.loads(line) for line in (self.path / METRICS_FILE).read_bytes().splitlines()]
 
     def __rich__(self) -> Group:
@@ -43,14 +55,13 @@ class TrainResult:
         notes = [_OPTIMISTIC, f"Saved step {record['best_step']} of {record['steps']} in {self.path}."]
         if record["start"] and record["start"]["f1"] > self.f1:
             notes.insert(0, "The starting model scored higher: this training did not help on validation.")
-        return Group(table(*_score_table(record)), *map(plain, notes))
+        return Group(validation_table(record), *map(plain, notes))
 
 
 def model_card(record: Mapping[str, Any]) -> str:
     settings = {"starting model": record["model"], **record["options"]}
     sections = [
-        "---\nlibrary_name: transformers\npipeline_tag: question-answering\n---\n",
-        "# Extractive question-answering model\n",
+        CARD_HEAD,
         f"Made by `qa-train {record['stage']}` {record['version']}: step {record['best_step']} of "
         f"{record['steps']}. `trainer.Reader` answers with it, using the settings in `reader.json`.\n",
         "## Scores\n",
@@ -65,8 +76,24 @@ def model_card(record: Mapping[str, Any]) -> str:
     return "\n".join(sections)
 
 
+def average_card(record: Mapping[str, Any]) -> str:
+    sections = [
+        CARD_HEAD,
+        f"Made by `qa-train average` {record['version']}. `trainer.Reader` answers with it, using the "
+        "settings in `reader.json`.\n",
+        markdown_table(["the mean of"], [[name] for name in record["models"]]),
+    ]
+    if record["validation"]:
+        sections += ["## Scores\n", markdown_table(*_score_table(record))]
+    return "\n".join(sections)
+
+
+def validation_table(record: Mapping[str, Any]) -> Table:
+    return table(*_score_table(record))
+
+
 def _score_table(record: Mapping[str, Any]) -> tuple[list[str], list[list[str]]]:
-    columns = {" before": _parts(record["start"])} if record["start"] else {}
+    columns = {" before": _parts(record["start"])} if record.get("start") else {}
     columns[""] = _parts(record["validation"])
     header = ["validation", "questions", *(metric + when for when in columns for metric in ("F1", "EM"))]
     rows = []

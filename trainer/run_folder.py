@@ -2,8 +2,9 @@
 
 import pickle
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ from trainer.model_folder import (
     read_record,
     write_record,
 )
+from trainer.models import Pretrained, quiet_transformers
 
 _USUAL_FILES = ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json")
 # qa-aug keeps its work in progress in a folder of the same name.
@@ -34,9 +36,12 @@ class RunFolder:
         """`fingerprint` names the run's inputs and options: only an equal one resumes or reuses a run."""
         self.path, self.fingerprint = path, fingerprint
         self._work = path / UNFINISHED_DIR
+        # Where a run that is a chain of others keeps them.
+        self.parts = self._work / "parts"
         self._claim = self._work / "run.json"
         self._checkpoint = self._work / "checkpoint.pt"
         self._staging = self._work / "model"
+        self._checkpoints_best: int | None = None
 
     @property
     def is_finished(self) -> bool:
@@ -61,12 +66,13 @@ class RunFolder:
             ) from None
         with lock:
             if read_record(self._claim).get("fingerprint") != self.fingerprint:
-                if self._checkpoint.exists() and not overwrite:
+                if (self._checkpoint.exists() or self.parts.exists()) and not overwrite:
                     raise TrainerError(
                         f"{self.path} holds an unfinished run with other data or options. Repeat that run's "
                         "command to finish it, or pass --overwrite."
                     )
                 self._checkpoint.unlink(missing_ok=True)
+                shutil.rmtree(self.parts, ignore_errors=True)
                 write_record(self._claim, {"fingerprint": self.fingerprint})
             yield
         shutil.rmtree(self._work)
@@ -74,17 +80,43 @@ class RunFolder:
     def load_checkpoint(self) -> dict[str, Any] | None:
         if not self._checkpoint.exists():
             return None
-        try:
-            return torch.load(self._checkpoint, map_location="cpu")
-        except (RuntimeError, EOFError, OSError, pickle.UnpicklingError):
-            raise TrainerError(f"{self._checkpoint} is damaged. Delete it to start the run again.") from None
+        checkpoint = self._load(self._checkpoint)
+        self._checkpoints_best = checkpoint["history"]["best"].get("step")
+        return checkpoint
 
     def save_checkpoint(self, state: dict[str, Any]) -> None:
-        draft = self._checkpoint.with_suffix(".draft")
+        self._save(state, self._checkpoint)
+        self._checkpoints_best = state["history"]["best"].get("step")
+
+    def load_best(self, step: int) -> dict[str, torch.Tensor]:
+        return self._load(self._best(step))
+
+    def save_best(self, step: int, weights: dict[str, torch.Tensor]) -> None:
+        """On disk, where they cost no memory. Those that the last checkpoint counts on stay beside them."""
+        self._save(weights, self._best(step))
+        for path in set(self._work.glob(self._best("*").name)) - {
+            self._best(step),
+            self._best(self._checkpoints_best),
+        }:
+            path.unlink()
+
+    def _best(self, step: object) -> Path:
+        return self._work / f"best-{step}.pt"
+
+    def _load(self, path: Path) -> Any:
+        try:
+            return torch.load(path, map_location="cpu")
+        except (RuntimeError, EOFError, OSError, pickle.UnpicklingError):
+            raise TrainerError(
+                f"{path} is damaged. Delete {self._checkpoint} to start the run again."
+            ) from None
+
+    def _save(self, state: dict[str, Any], path: Path) -> None:
+        draft = path.with_suffix(".draft")
         with self.writing():
             try:
                 torch.save(state, draft)
-                draft.replace(self._checkpoint)
+                draft.replace(path)
             finally:
                 draft.unlink(missing_ok=True)
 
@@ -99,13 +131,25 @@ class RunFolder:
                 "goes on from the last checkpoint."
             ) from error
 
-    @contextmanager
-    def publishing(self, record: dict[str, Any]) -> Iterator[Path]:
-        """Give an empty folder for the model's files, then move them into place, `record` last."""
+    def publish(
+        self,
+        pretrained: Pretrained,
+        reader: dict[str, Any],
+        record: dict[str, Any],
+        card: Callable[[dict[str, Any]], str],
+        write_others: Callable[[Path], None] = lambda staging: None,
+    ) -> None:
+        """Write the model's files to an empty folder, then move them into place, `record` last."""
+        record = record | {"version": version("qa-aug")}
         shutil.rmtree(self._staging, ignore_errors=True)
         with self.writing():
             self._staging.mkdir()
-            yield self._staging
+            with quiet_transformers():
+                pretrained.model.save_pretrained(self._staging)
+                pretrained.tokenizer.save_pretrained(self._staging)
+            write_record(self._staging / READER_FILE, reader)
+            (self._staging / CARD_FILE).write_text(card(record), encoding="utf-8")
+            write_others(self._staging)
             staged = (path for path in self._staging.rglob("*") if path.is_file())
             files = sorted(path.relative_to(self._staging).as_posix() for path in staged)
             write_record(

@@ -11,6 +11,7 @@ import numpy as np
 from trainer.errors import TrainerError
 from trainer.options import AdversarialOptions, TrainOptions
 from trainer.questions import Question, Questions
+from trainer.teacher_scores import TeacherScores
 from trainer.windows import NO_ANSWER, Cutter, Window
 
 # Questions tokenised and shuffled together. A large corpus starts to train once the first block is cut.
@@ -25,6 +26,9 @@ class Example(NamedTuple):
     domain_class: int
     qa_weight: float = 0.0
     domain_weight: float = 0.0
+    # Where there is more to learn than `label`: a weight for each token, as a start and as an end.
+    gold: np.ndarray | None = None
+    taught: np.ndarray | None = None
 
 
 class Position(NamedTuple):
@@ -87,9 +91,9 @@ class Sampler:
     def _steps_of(self, block: int, skip: int = 0) -> Iterator[Step]:
         rows, rng = self._rows(block), self._rng(1, block)
         examples = [
-            Example(window, label, int(domain_class))
+            example._replace(domain_class=int(domain_class))
             for question, domain_class in zip(self._questions[rows], self._classes[rows], strict=True)
-            for window, label in self._labelled_windows(question, rng)
+            for example in self._examples(question, rng)
         ]
         # Drawn at random, never by length: batches of one length would also be of one domain.
         order = rng.permutation(len(examples))
@@ -102,9 +106,7 @@ class Sampler:
             before, after = ((block + n / count) / self._blocks for n in (number, number + 1))
             yield Step(self._weighted(batch), Position(block, number + 1), before, after)
 
-    def _labelled_windows(
-        self, question: Question, rng: np.random.Generator
-    ) -> list[tuple[Window, tuple[int, int] | None]]:
+    def _examples(self, question: Question, rng: np.random.Generator) -> list[Example]:
         """Every window that holds an answer, and a few of the others."""
         windows = self._cutter.cut(question.question, question.context)
         answers = self._answer_tokens(question)
@@ -116,7 +118,18 @@ class Sampler:
             holding = [self._cutter.centred(windows[0], answers[0])]
         if (wanted := self._options.negative_windows) != "all":
             others = [others[n] for n in rng.permutation(len(others))[: max(wanted, not holding)]]
-        return [(window, window.label(answers) if question.labelled else None) for window in holding + others]
+        if not question.labelled:
+            return [Example(window, None, 0) for window in holding + others]
+        scores = TeacherScores.of(question) if self._options.teacher_weight else None
+        weight = 0.0 if not scores else 1.0 if question.is_model_labelled else self._options.teacher_weight
+        examples = []
+        for window in holding + others:
+            labels = window.labels(answers)[: 1 if self._options.answers == "first" else None] or [NO_ANSWER]
+            gold = np.zeros((2, len(window)), np.float32)
+            np.add.at(gold, ([[0], [1]], np.transpose(labels)), (1 - weight) / len(labels))
+            taught = weight * scores.in_window(window) if scores else None
+            examples.append(Example(window, labels[0], 0, gold=gold, taught=taught))
+        return examples
 
     def _answer_tokens(self, question: Question) -> list[tuple[int, int]]:
         """The answers that have tokens and fit in a window."""

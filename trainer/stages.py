@@ -11,7 +11,7 @@ from typing import Any, Literal
 from trainer.alignment import Domains
 from trainer.errors import TrainerError
 from trainer.leaks import Leaks, find_leaks
-from trainer.loading import Data, load, load_labelled
+from trainer.loading import Data, load, load_held_out, load_labelled
 from trainer.options import PAPER_MODEL, AdversarialOptions, FinetuneOptions, TrainOptions, checked
 from trainer.questions import Questions
 from trainer.results import TrainResult
@@ -71,7 +71,7 @@ def adversarial(
     """
     settings = checked(AdversarialOptions, options | {"mode": mode})
     sides = [load_labelled(source, "the source"), load(target)]
-    validation = load_labelled(val, "validation")
+    validation = load_held_out(val, "validation")
     sides, leaks = _without_leaks(sides, validation, held_out, settings)
     domains = Domains.of(sides[0], sides[1], mode)
     stage = Stage("adversarial", os.fspath(model), sides[0] + sides[1], validation, settings, leaks, domains)
@@ -81,7 +81,7 @@ def adversarial(
 def _supervised(
     name: str, train: Data, val: Data, held_out: Data | None, model: Folder, options: TrainOptions
 ) -> Stage:
-    validation = load_labelled(val, "validation")
+    validation = load_held_out(val, "validation")
     (questions,), leaks = _without_leaks([load_labelled(train, "training")], validation, held_out, options)
     return Stage(name, os.fspath(model), questions, validation, options, leaks)
 

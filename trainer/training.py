@@ -1,13 +1,10 @@
 """Take a stage from its inputs to a finished model folder."""
 
-import hashlib
-import json
 import math
 import os
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -20,11 +17,10 @@ from trainer import model_folder as files
 from trainer.alignment import Domains
 from trainer.answering import DEFAULT_MAX_ANSWER_TOKENS, Answerer
 from trainer.display import progress_bar
-from trainer.errors import TrainerError
 from trainer.hardware import start_accelerator
 from trainer.leaks import Leaks
 from trainer.loop import History, Loop, json_lines
-from trainer.models import Pretrained, load_pretrained, quiet_transformers, reinitialise_last_blocks
+from trainer.models import Pretrained, load_pretrained, reinitialise_last_blocks
 from trainer.monitor import Monitor
 from trainer.objective import AdversarialObjective, QAObjective
 from trainer.options import AdversarialOptions, TrainOptions
@@ -32,13 +28,11 @@ from trainer.questions import Questions
 from trainer.results import TrainResult, model_card
 from trainer.run_folder import RunFolder
 from trainer.sampling import Plan, Sampler
-from trainer.validation import Validator
+from trainer.validation import ScheduledValidator
 
 # A few hundred questions need several epochs; the number of steps is what counts.
 _QUESTIONS_TO_SEE = 1024
 _EPOCHS_RANGE = (2, 8)
-# Of a larger set, a sample is enough to raise the alarm.
-_MOST_KEYS = 20_000
 
 
 @dataclass(frozen=True)
@@ -50,25 +44,29 @@ class Stage:
     options: TrainOptions
     leaks: Leaks
     domains: Domains | None = None
+    # When the last step must be over, on time.monotonic's clock.
+    deadline: float | None = None
+    # A part of a longer run shows its progress bar, and no messages.
+    quiet: bool = False
 
     @property
     def epochs(self) -> int:
-        by_size = np.clip(round(_QUESTIONS_TO_SEE / len(self.train.labelled)), *_EPOCHS_RANGE)
-        return self.options.epochs or int(by_size)
+        return self.options.epochs or usual_epochs(len(self.train.labelled))
 
     @cached_property
     def fingerprint(self) -> str:
         options = self.options.model_dump(exclude={"checkpoint_seconds"})
         classes = self.domains and np.bincount(self.domains.classes).tolist()
         inputs = [files.identity(self.model), self.train.fingerprint, self.val.fingerprint, classes]
-        return hashlib.sha256(
-            json.dumps([version("qa-aug"), self.name, options, inputs]).encode()
-        ).hexdigest()
+        return files.fingerprint(self.name, options, inputs)
+
+
+def usual_epochs(questions: int) -> int:
+    return int(np.clip(round(_QUESTIONS_TO_SEE / questions), *_EPOCHS_RANGE))
 
 
 def run_stage(stage: Stage, out: str | os.PathLike[str], overwrite: bool, progress: bool) -> TrainResult:
-    if Path(stage.model).resolve() == Path(out).resolve():
-        raise TrainerError(f"{out} is the starting model, which is never replaced. Choose another --out.")
+    files.refuse_as_output(stage.model, out)
     folder = RunFolder(Path(out), stage.fingerprint)
     if not folder.is_finished:
         accelerator = start_accelerator()
@@ -76,6 +74,15 @@ def run_stage(stage: Stage, out: str | os.PathLike[str], overwrite: bool, progre
         torch.manual_seed(stage.options.seed)
         pretrained = load_pretrained(stage.model)
         reinitialise_last_blocks(pretrained.model, stage.options.reinit_layers)
+        if stage.options.frozen_layers is not None:
+            pretrained.model.base_model.embeddings.requires_grad_(False)
+            depth = pretrained.model.config.num_hidden_layers
+            blocks = next(
+                m
+                for m in pretrained.model.modules()
+                if isinstance(m, torch.nn.ModuleList) and len(m) == depth
+            )
+            blocks[: stage.options.frozen_layers].requires_grad_(False)
         _train(stage, pretrained, accelerator, folder, overwrite, progress and accelerator.is_main_process)
         accelerator.wait_for_everyone()
         accelerator.free_memory()
@@ -100,7 +107,7 @@ def _train(
     sampler = Sampler(stage.train, classes, answerer.cutter, options, stage.epochs)
     plan = sampler.plan()
     answerer.max_answer_tokens = options.max_answer_tokens or _longest_answer(plan)
-    validator = Validator.within_budget(
+    validator = ScheduledValidator.within_budget(
         answerer, stage.val, options, stage.train.has_unanswerable, plan.tokens
     )
     score_start = validator.scores_start and pretrained.head_is_trained and not options.reinit_layers
@@ -109,10 +116,12 @@ def _train(
         accelerator.wait_for_everyone()
         with progress_bar(shown) as bar:
             work = plan.tokens * (1 + validator.cost * validator.rounds(plan.steps))
-            monitor = Monitor(bar, shown, work, accelerator.device)
+            monitor = Monitor(bar, shown and not stage.quiet, work, accelerator.device)
             for line in _introduction(stage, plan, validator):
                 monitor.say(line)
-            history = Loop(accelerator, objective, validator, folder, monitor).run(sampler, plan, score_start)
+            history = Loop(accelerator, objective, validator, folder, monitor).run(
+                sampler, plan, score_start, stage.deadline
+            )
         if accelerator.is_main_process:
             _publish(stage, pretrained, objective, validator, history, folder)
 
@@ -122,7 +131,7 @@ def _longest_answer(plan: Plan) -> int:
     return max(DEFAULT_MAX_ANSWER_TOKENS, math.ceil(np.percentile(plan.answer_tokens or [0], 99)))
 
 
-def _introduction(stage: Stage, plan: Plan, validator: Validator) -> list[str]:
+def _introduction(stage: Stage, plan: Plan, validator: ScheduledValidator) -> list[str]:
     network = validator.answerer.network
     lines = [
         f"{stage.name}: {len(stage.train):,} questions, epochs: {stage.epochs}, about {plan.steps:,} steps, "
@@ -147,22 +156,15 @@ def _publish(
     stage: Stage,
     pretrained: Pretrained,
     objective: QAObjective,
-    validator: Validator,
+    validator: ScheduledValidator,
     history: History,
     folder: RunFolder,
 ) -> None:
-    answerer, threshold = validator.answerer, history.best["no_answer_threshold"]
-    reader = {
-        "max_length": answerer.cutter.max_length,
-        "overlap": answerer.cutter.overlap,
-        "max_answer_tokens": answerer.max_answer_tokens,
-        "no_answer": "never" if threshold is None else threshold,
-    }
+    reader = validator.answerer.stored(history.best["no_answer_threshold"])
+    met = {"selection_keys": validator.questions.keys, "training_keys": stage.train.labelled.keys}
     record: dict[str, Any] = {
         "stage": stage.name,
-        "version": version("qa-aug"),
-        # A folder's own name says enough, and its path may be private.
-        "model": Path(stage.model).resolve().name if Path(stage.model).is_dir() else stage.model,
+        "model": files.public_name(stage.model),
         "options": stage.options.model_dump() | reader | {"epochs": stage.epochs},
         "train": stage.train.domains,
         "classes": stage.domains and stage.domains.names,
@@ -171,21 +173,13 @@ def _publish(
         "best_step": history.best["step"],
         "start": history.log[0]["validation"] if history.log[0]["step"] == 0 else None,
         "validation": history.best["validation"] | {"chose_checkpoint": len(validator.questions)},
-        "selection_keys": _question_keys(stage, "selection_keys", validator.questions),
-        "training_keys": _question_keys(stage, "training_keys", stage.train.labelled),
+        **files.inherited_keys([stage.model], met),
     }
-    with folder.publishing(record) as staging, quiet_transformers():
-        pretrained.model.save_pretrained(staging)
-        pretrained.tokenizer.save_pretrained(staging)
-        files.write_record(staging / files.READER_FILE, reader)
+
+    def write_others(staging: Path) -> None:
         (staging / files.METRICS_FILE).write_text(json_lines(history.log), encoding="utf-8")
-        (staging / files.CARD_FILE).write_text(model_card(record), encoding="utf-8")
         if isinstance(objective, AdversarialObjective):
             (staging / files.DISCRIMINATOR_FILE).parent.mkdir()
             save_file(objective.discriminator.state_dict(), staging / files.DISCRIMINATOR_FILE)
 
-
-def _question_keys(stage: Stage, name: str, questions: Questions) -> str:
-    """Hashes by which `evaluate` knows questions that this model, or one that it came from, has met."""
-    own = np.unique(questions.index["wording"])[:_MOST_KEYS].tolist()
-    return " ".join(f"{key:x}" for key in sorted(files.question_keys(Path(stage.model), name).union(own)))
+    folder.publish(pretrained, reader, record, model_card, write_others)

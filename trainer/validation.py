@@ -10,10 +10,11 @@ from accelerate.utils import gather_object
 
 from trainer.answering import Answerer
 from trainer.decoding import Candidate
-from trainer.options import TrainOptions
+from trainer.options import TrainOptions, ValidationOptions
 from trainer.questions import Questions
 from trainer.sampling import Step
 from trainer.scores import Scores
+from trainer.windows import Cutter
 
 # A quarter of the training steps' cost is a fifth of the run.
 _BUDGET = 0.25
@@ -28,19 +29,46 @@ _FEWEST_QUESTIONS = 200
 class Validator:
     answerer: Answerer
     questions: Questions
-    options: TrainOptions
+    options: ValidationOptions
     may_abstain: bool
+
+    def __call__(self, accelerator: Accelerator) -> tuple[Scores, float | None]:
+        """The scores, and the no-answer threshold that gave them. Each question is read by one process."""
+        self.answerer.network.eval()
+        with accelerator.split_between_processes(list(range(len(self.questions)))) as rows:
+            mine = self.questions[np.array(rows, int)]
+            candidates = gather_object(list(self.answerer.candidates((q.question, q.context) for q in mine)))
+        # Left in eval mode, the rest of the run would have no dropout.
+        self.answerer.network.train()
+        threshold = self._threshold(candidates)
+        answers = (candidate.decide(threshold).text for candidate in candidates)
+        return Scores.of(self.questions, answers, self.options.lang), threshold
+
+    def _threshold(self, candidates: Sequence[Candidate]) -> float | None:
+        if self.options.no_answer is not None:
+            return None if self.options.no_answer == "never" else self.options.no_answer
+        if not self.may_abstain:
+            return None
+        if not (self.questions.has_unanswerable and self.questions.index["answerable"].any()):
+            # With one kind of question alone, tuning would say "always" or "never".
+            return 0.0
+        answered = Scores.of(self.questions, (c.span.text for c in candidates), self.options.lang)
+        gains = answered.per_question[:, 0] - 100 * ~self.questions.index["answerable"]
+        return best_threshold(np.array([c.no_answer_margin for c in candidates]), gains)
+
+
+@dataclass
+class ScheduledValidator(Validator):
+    options: TrainOptions
     # One round's cost as a share of the cost of all the training steps.
     cost: float
 
     @classmethod
     def within_budget(
         cls, answerer: Answerer, questions: Questions, options: TrainOptions, may_abstain: bool, tokens: int
-    ) -> "Validator":
+    ) -> "ScheduledValidator":
         """Takes a fixed sample of `questions` where a run of `tokens` cannot afford even one round."""
-        probe = questions.sample(_FEWEST_QUESTIONS)
-        read = sum(len(window) for q in probe for window in answerer.cutter.cut(q.question, q.context))
-        cost_each = read / len(probe) / (tokens * _TRAINING_COST)
+        cost_each = tokens_a_question(questions, answerer.cutter) / (tokens * _TRAINING_COST)
         affordable = max(_FEWEST_QUESTIONS, int(_BUDGET / cost_each))
         if options.eval_every is None and affordable < len(questions):
             questions = questions.sample(affordable)
@@ -64,33 +92,15 @@ class Validator:
             return number % self.options.eval_every == 0
         return int(step.after * self.rounds(steps)) > int(step.before * self.rounds(steps))
 
-    def __call__(self, accelerator: Accelerator) -> tuple[Scores, float | None]:
-        """The scores, and the no-answer threshold that gave them. Each question is read by one process."""
-        self.answerer.network.eval()
-        with accelerator.split_between_processes(list(range(len(self.questions)))) as rows:
-            mine = self.questions[np.array(rows, int)]
-            candidates = gather_object(list(self.answerer.candidates((q.question, q.context) for q in mine)))
-        # Left in eval mode, the rest of the run would have no dropout.
-        self.answerer.network.train()
-        threshold = self._threshold(candidates)
-        answers = (candidate.decide(threshold).text for candidate in candidates)
-        return Scores.of(self.questions, answers, self.options.lang), threshold
-
     @property
     def _affordable_rounds(self) -> int:
         return min(_MOST_ROUNDS, int(_BUDGET / self.cost))
 
-    def _threshold(self, candidates: Sequence[Candidate]) -> float | None:
-        if self.options.no_answer is not None:
-            return None if self.options.no_answer == "never" else self.options.no_answer
-        if not self.may_abstain:
-            return None
-        if not (self.questions.has_unanswerable and self.questions.index["answerable"].any()):
-            # With one kind of question alone, tuning would say "always" or "never".
-            return 0.0
-        answered = Scores.of(self.questions, (c.span.text for c in candidates), self.options.lang)
-        gains = answered.per_question[:, 0] - 100 * ~self.questions.index["answerable"]
-        return best_threshold(np.array([c.no_answer_margin for c in candidates]), gains)
+
+def tokens_a_question(questions: Questions, cutter: Cutter) -> float:
+    """The mean number of tokens that a reader goes through to answer one."""
+    probe = questions.sample(_FEWEST_QUESTIONS)
+    return sum(len(window) for q in probe for window in cutter.cut(q.question, q.context)) / len(probe)
 
 
 def best_threshold(margins: np.ndarray, gains: np.ndarray) -> float:

@@ -48,11 +48,18 @@ class Window:
     def ids(self) -> np.ndarray:
         return np.concatenate([self.head, self.passage.ids[self.first : self.stop], self.tail])
 
-    def label(self, answers: Sequence[tuple[int, int]]) -> tuple[int, int]:
-        """The positions here of the first answer, given in passage tokens, that this window holds whole."""
+    def passage_logits(self, logits: np.ndarray) -> np.ndarray:
+        """The part of this window's logits that is the passage's. No answer starts or ends on a blank."""
+        inside = logits[:, len(self.head) : len(self.head) + self.stop - self.first]
+        return np.where(self.passage.blank[self.first : self.stop], -np.inf, inside)
+
+    def labels(self, answers: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
+        """The positions here of the answers, given in passage tokens, that this window holds whole."""
         shift = len(self.head) - self.first
-        whole = ((a + shift, b + shift) for a, b in answers if self.first <= a and b < self.stop)
-        return next(whole, NO_ANSWER)
+        return [(a + shift, b + shift) for a, b in answers if self.first <= a and b < self.stop]
+
+    def label(self, answers: Sequence[tuple[int, int]]) -> tuple[int, int]:
+        return next(iter(self.labels(answers)), NO_ANSWER)
 
 
 class Cutter:

@@ -10,18 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from trainer.errors import TrainerError
-from trainer.experiments.recipe import Recipe, StepEntry
+from trainer.experiments.kinds import KINDS, MODEL_ROLES, SINGLE_ROLES
+from trainer.experiments.recipe import Recipe, Replica, StepEntry
 from trainer.model_folder import identity
-from trainer.options import AdversarialOptions, FinetuneOptions, TrainOptions, checked
+from trainer.options import checked
 from trainer.questions import Questions
 
-INPUTS = {
-    "augment": ("data",),
-    "baseline": ("model", "train", "val"),
-    "adversarial": ("model", "source", "target", "val"),
-    "finetune": ("model", "train", "val"),
-}
-_OPTIONS = {"baseline": TrainOptions, "adversarial": AdversarialOptions, "finetune": FinetuneOptions}
+_REPLICA_STRIDE = 1_000_003
 _FILE_OPTIONS = ("synonyms", "protect")
 
 # The value taken for each key of a grid, by the grid's step and the key.
@@ -42,7 +37,7 @@ class Job:
     seed: int
     choices: Choices
     # A string is a model that no step made.
-    inputs: dict[str, "Job | Dataset | str"]
+    inputs: dict[str, tuple["Job | Dataset | str", ...]]
     options: dict[str, Any]
     key: str
 
@@ -50,6 +45,10 @@ class Job:
     def label(self) -> str:
         """The same for all of a variant's seeds."""
         return label(self.step, self.choices)
+
+    @property
+    def makes_model(self) -> bool:
+        return KINDS[self.do].makes_model
 
     def folder(self, out: Path) -> Path:
         return out / "steps" / f"{self.step}-{self.key}"
@@ -85,46 +84,58 @@ class Planner:
         where = f"{self.origin}, steps.{name}"
         for point in product(*step.grid.values()):
             chosen = dict(zip(step.grid, point, strict=True))
-            shared = {} if step.do == "augment" else {"model": self.recipe.model, **self.recipe.training}
-            values = shared | (step.model_extra or {}) | chosen
-            roles = INPUTS[step.do]
-            candidates = [self._candidates(role, values.pop(role, None), made, where) for role in roles]
+            kind = KINDS[step.do]
+            shared = {"model": self.recipe.model} if "model" in kind.inputs else {}
+            values = (
+                shared | (self.recipe.training if kind.trains else {}) | (step.model_extra or {}) | chosen
+            )
+            named = [
+                (role, name) for role in kind.inputs for name in _names(role, values.pop(role, None), where)
+            ]
+            candidates = [self._candidates(role, its_name, made, where) for role, its_name in named]
+            own_seed = (
+                seed
+                + _REPLICA_STRIDE * checked(Replica, {"replica": values.pop("replica", 0)}, where).replica
+            )
             described = self._checked_options(step.do, values, where)
-            for inputs in product(*candidates):
-                inherited = [pair for i in inputs if isinstance(i, Job) for pair in i.choices.items()]
+            for sources in product(*candidates):
+                inherited = [pair for i in sources if isinstance(i, Job) for pair in i.choices.items()]
                 choices = dict(inherited)
                 # A grid that two inputs come from has the same point in both.
                 if all(choices[key] == value for key, value in inherited):
                     choices |= {(name, key): value for key, value in chosen.items()}
-                    key = self._key(step.do, seed, described, inputs)
-                    yield Job(
-                        name, step.do, seed, choices, dict(zip(roles, inputs, strict=True)), values, key
-                    )
+                    inputs = {
+                        role: tuple(
+                            s for (its_role, _), s in zip(named, sources, strict=True) if its_role == role
+                        )
+                        for role in kind.inputs
+                    }
+                    key = self._key(step.do, own_seed, described, sources)
+                    yield Job(name, step.do, own_seed, choices, inputs, values, key)
 
     def _candidates(
-        self, role: str, name: object, made: dict[str, list[Job]], where: str
+        self, role: str, name: str, made: dict[str, list[Job]], where: str
     ) -> Sequence[Job | Dataset | str]:
-        if not isinstance(name, str):
-            raise TrainerError(f'{where}: add the key {role} = "NAME".')
-        if name in made and (made[name][0].do == "augment") != (role == "model"):
+        wants_model = role in MODEL_ROLES
+        if name in made and made[name][0].makes_model == wants_model:
             return made[name]
-        if role == "model" and name not in self.recipe.steps:
+        if wants_model and name not in self.recipe.steps:
             return [name]
-        if role != "model" and name in self.datasets:
+        if not wants_model and name in self.datasets:
             if role == "data" and self.datasets[name].paths is None:
                 raise TrainerError(
                     f"{where}: a sample cannot be augmented. Write it with `qa-aug split` first."
                 )
             return [self.datasets[name]]
-        wanted = "training step" if role == "model" else "augment step, nor an entry of [data]"
+        wanted = "training step" if wants_model else "augment step, nor an entry of [data]"
         raise TrainerError(f"{where}: {role} = {name!r} is not an earlier {wanted}. Correct the name.")
 
     def _checked_options(self, do: str, values: dict[str, Any], where: str) -> dict[str, Any]:
         """The options as they decide the result: with their defaults, and with files by their content."""
         if "seed" in values:
             raise TrainerError(f"{where}: seeds are set by the recipe's `seeds`. Remove `seed`.")
-        if do != "augment":
-            return checked(_OPTIONS[do], values, where).model_dump(exclude={"checkpoint_seconds"})
+        if options := KINDS[do].options:
+            return checked(options, values, where).model_dump(exclude={"checkpoint_seconds"})
         if unknown := values.keys() - self.augment_options:
             known = ", ".join(self.augment_options)
             raise TrainerError(f"{where}: unknown key {min(unknown)!r} (the keys are data, {known}).")
@@ -138,9 +149,16 @@ class Planner:
 
     def _key(self, do: str, seed: int, options: dict[str, Any], inputs: tuple[Any, ...]) -> str:
         # Held-out questions are dropped from the training data, so they are an input too.
-        held_out = () if do == "augment" else (self.datasets[self.recipe.evaluate.data],)
+        held_out = (self.datasets[self.recipe.evaluate.data],) if KINDS[do].makes_model or do == "ask" else ()
         description = [version("qa-aug"), do, seed, options, [_identity(i) for i in (*inputs, *held_out)]]
         return hashlib.sha256(json.dumps(description, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def _names(role: str, value: object, where: str) -> list[str]:
+    names = value if isinstance(value, list) and role not in SINGLE_ROLES else [value]
+    if not names or not all(isinstance(name, str) for name in names):
+        raise TrainerError(f'{where}: add the key {role} = "NAME".')
+    return names
 
 
 def _identity(source: Job | Dataset | str) -> str:

@@ -11,7 +11,7 @@ import torch
 
 from trainer.alignment import Domains
 from trainer.answering import Answerer
-from trainer.decoding import Answer, decode
+from trainer.decoding import Answer
 from trainer.display import progress_bar
 from trainer.evaluation import count_met, evaluate
 from trainer.experiments.jobs import Job
@@ -47,7 +47,7 @@ def score_model(
         with progress_bar(progress) as bar:
             for question, (context, windows) in bar.track(read, total=len(test), description="Answering"):
                 for shortest in decoders:
-                    candidate = decode(context, windows, shortest, reader.answerer.max_answer_tokens)
+                    candidate = replace(reader.answerer, min_answer_tokens=shortest).decode(context, windows)
                     answers[shortest][question.id] = candidate.decide(reader.no_answer_threshold)
         for shortest, path in paths.items():
             write_predictions(path, answers[shortest])

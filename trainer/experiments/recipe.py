@@ -22,8 +22,14 @@ class StepEntry(BaseModel):
 
     model_config = ConfigDict(extra="allow")
 
-    do: Literal["augment", "baseline", "adversarial", "finetune"]
+    do: Literal["augment", "baseline", "adversarial", "finetune", "average", "filter", "label", "ask"]
     grid: dict[str, Annotated[list[Any], Field(min_length=1)]] = {}
+
+
+class Replica(Strict):
+    """Steps that differ only in this get other random numbers from the same seed."""
+
+    replica: Annotated[int, Field(ge=0, lt=1000)]
 
 
 class EvaluateEntry(Strict):

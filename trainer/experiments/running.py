@@ -9,17 +9,20 @@ from typing import Any
 
 from rich.table import Table
 
-from trainer import corpus, stages
+from trainer import corpus
+from trainer.corpus_output import Write
 from trainer.display import say, table
 from trainer.errors import TrainerError
 from trainer.evaluation import unique_ids
 from trainer.experiments.jobs import Dataset, Job, Planner
+from trainer.experiments.kinds import KINDS, MODEL_ROLES, SINGLE_ROLES
 from trainer.experiments.measuring import domain_features, score_model
 from trainer.experiments.plots import plot_features, plot_grid, plot_learning_curves
 from trainer.experiments.recipe import DataEntry, Recipe, read_recipe
 from trainer.experiments.summary import Outcome, Summary
 from trainer.loading import Data, load, load_labelled
 from trainer.model_folder import is_whole
+from trainer.options import AskOptions
 from trainer.questions import Questions
 from trainer.results import TrainResult
 
@@ -54,6 +57,7 @@ def run(
     out: str | os.PathLike[str],
     augment: Augment,
     check_augment: Augment = dict,
+    write: Write | None = None,
     read: Read = list,
     data_dir: str | os.PathLike[str] | None = None,
     model: str | None = None,
@@ -63,7 +67,7 @@ def run(
     """Run a recipe, and write its tables and plots to `out`.
 
     `augment` is `augment.generate`, and `check_augment` raises where its options are wrong, before any work.
-    `read` turns paths into data; without it they must be Parquet.
+    `write` is `augment.write_table`, for the steps in which a model makes data. `read` turns paths into data; without it they must be Parquet.
     """
     path, out = Path(recipe), Path(out)
     settings = read_recipe(path)
@@ -80,6 +84,8 @@ def run(
     ]
     jobs = Planner(settings, path, root, datasets, augment_options, check_augment).jobs()
     _check_comparisons(settings, jobs, path)
+    if write is None and (job := next((j for j in jobs if KINDS[j.do].needs_writer), None)):
+        raise TrainerError(f"{path}, steps.{job.step} writes a corpus. Pass write=augment.write_table.")
     if dry_run:
         return DryRun(jobs, out)
 
@@ -89,8 +95,8 @@ def run(
         if progress:
             say(f"[{number}/{len(jobs)}] {job.label}, seed {job.seed}{': reused' if done else ''}")
         if not done:
-            _carry_out(job, out, test, augment, progress)
-        if job.do != "augment":
+            _carry_out(job, out, test, augment, write, progress)
+        if job.makes_model:
             scores = score_model(job, out, test, settings.evaluate.min_answer_tokens, progress)
             outcomes.append(Outcome(job, TrainResult.read(job.folder(out)), scores))
     summary = Summary(settings, outcomes, out)
@@ -109,7 +115,7 @@ def _open(entry: DataEntry, root: Path, read: Read) -> Dataset:
 
 
 def _check_comparisons(recipe: Recipe, jobs: list[Job], path: Path) -> None:
-    labels = list(dict.fromkeys(job.label for job in jobs if job.do != "augment"))
+    labels = list(dict.fromkeys(job.label for job in jobs if job.makes_model))
     for name in (recipe.evaluate.reference, *(side for pair in recipe.evaluate.pairs for side in pair)):
         if name not in labels:
             raise TrainerError(
@@ -119,19 +125,35 @@ def _check_comparisons(recipe: Recipe, jobs: list[Job], path: Path) -> None:
 
 def _is_done(job: Job, out: Path) -> bool:
     folder = job.folder(out)
-    if job.do == "augment":
+    if not job.makes_model:
         return corpus.is_corpus(folder) and not (folder / corpus.UNFINISHED_DIR).exists()
     return is_whole(folder)
 
 
-def _carry_out(job: Job, out: Path, test: Questions, augment: Augment, progress: bool) -> None:
-    common = {"seed": job.seed, "progress": progress, **job.options}
-    if job.do == "augment":
-        data = job.inputs["data"]
-        augment(data.paths if isinstance(data, Dataset) else _resolve(data, out), job.folder(out), **common)
-    else:
-        inputs = {role: _resolve(source, out) for role, source in job.inputs.items()}
-        getattr(stages, job.do)(**inputs, out=job.folder(out), held_out=test, **common)
+def _carry_out(
+    job: Job, out: Path, test: Questions, augment: Augment, write: Write | None, progress: bool
+) -> None:
+    kind, folder = KINDS[job.do], job.folder(out)
+    if kind.function is None:
+        paths = [
+            p
+            for s in job.inputs["data"]
+            for p in ((s.paths or []) if isinstance(s, Dataset) else [_resolve(s, out)])
+        ]
+        augment(paths, folder, seed=job.seed, progress=progress, **job.options)
+        return
+    extra: dict[str, Any] = {"seed": job.seed} if kind.is_random else {}
+    if kind.trains or job.do == "ask":
+        extra["held_out"] = test
+    if kind.needs_writer:
+        # What an interrupted step left there is the runner's own.
+        extra |= {"write": write, "overwrite": True}
+    kind.function(**_inputs(job, out), out=folder, progress=progress, **extra, **job.options)
+
+
+def _inputs(job: Job, out: Path) -> dict[str, Any]:
+    resolved = {role: [_resolve(source, out) for source in sources] for role, sources in job.inputs.items()}
+    return {role: parts[0] if role in SINGLE_ROLES else parts for role, parts in resolved.items()}
 
 
 def _resolve(source: Job | Dataset | str, out: Path) -> Any:
@@ -144,7 +166,12 @@ def _rows(source: Job | Dataset | str) -> int:
     """The rows that a job writes or trains on."""
     if not isinstance(source, Job):
         return len(source.questions) if isinstance(source, Dataset) else 0
-    read = sum(_rows(data) for role, data in source.inputs.items() if role not in ("model", "val"))
+    if source.do == "ask":
+        return AskOptions(**source.options).count
+    data = (
+        part for role, parts in source.inputs.items() if role not in (*MODEL_ROLES, "val") for part in parts
+    )
+    read = sum(map(_rows, data))
     if source.do != "augment":
         return read
     return read * (source.options.get("n_aug", 4) + source.options.get("originals", True))
@@ -157,7 +184,7 @@ def _plot(summary: Summary, out: Path) -> None:
     panels = {}
     for label, (first_seed, *_) in summary.by_label.items():
         if (job := first_seed.job).do == "adversarial":
-            inputs = {role: _resolve(job.inputs[role], out) for role in ("model", "source", "target")}
-            panels[label] = domain_features(job, out, **inputs)
+            inputs = _inputs(job, out)
+            panels[label] = domain_features(job, out, inputs["model"], inputs["source"], inputs["target"])
     if panels:
         plot_features(panels, out / "domain_features.png")

@@ -1,0 +1,167 @@
+"""Take `adapt` from its inputs to a finished model folder."""
+
+import hashlib
+import os
+import time
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from trainer import model_folder as files
+from trainer.adaptation.inputs import Inputs
+from trainer.adaptation.journal import Journal
+from trainer.adaptation.recipe import NO_TEACHER, Recipe
+from trainer.adaptation.report import AdaptResult, model_card, side_by_side
+from trainer.adaptation.sizing import COMPARED, Run, Sizes, fewest_minutes
+from trainer.adaptation.speed import Costs, measure
+from trainer.adaptation.workshop import Contender, Workshop
+from trainer.comparison import is_clearly_worse
+from trainer.corpus_output import Write
+from trainer.errors import TrainerError
+from trainer.hardware import start_accelerator
+from trainer.loading import Data
+from trainer.models import load_pretrained, relative_cost
+from trainer.options import BEST_READER, QUICK_READER, AdaptOptions, checked
+from trainer.passages import check_passages
+from trainer.run_folder import RunFolder
+
+# The rest is for what no estimate covers, and for starting the process.
+_USABLE_SHARE = 0.95
+_START_SECONDS = 8
+_ENOUGH_SEEN = 256
+
+
+def adapt(
+    train: Data,
+    *,
+    out: str | os.PathLike[str],
+    write: Write,
+    val: Data | None = None,
+    test: Data | None = None,
+    unlabelled: pa.Table | None = None,
+    model: str | os.PathLike[str] | None = None,
+    overwrite: bool = False,
+    progress: bool = False,
+    **options: Any,
+) -> AdaptResult:
+    """Make the best reader that fits in `minutes`, and compare it with its start and a plain fine-tune.
+
+    >>> result = adapt(rows, out="reader", write=augment.write_table, minutes=20)
+    >>> Reader(result.path).answer("When does the ferry leave?", "The ferry leaves at noon.")
+
+    `unlabelled` comes from `augment.read_passages`, and `options` are the fields of `AdaptOptions`. Calling
+    it again resumes the run or, once that is finished, returns its result.
+    """
+    began = time.monotonic() - _START_SECONDS
+    settings = checked(AdaptOptions, options)
+    start = None if model is None else os.fspath(model)
+    named = [name for name in (start, settings.teacher, settings.generator) if name]
+    for name in named:
+        files.refuse_as_output(name, out)
+    inputs = Inputs.load(train, val, test, settings.seed)
+    data = [part and part.fingerprint for part in (inputs.train, inputs.val, inputs.test)]
+    given = settings.model_dump(exclude={"teacher", "generator"})
+    fingerprint = files.fingerprint(
+        "adapt", given, data, _digest(unlabelled), list(map(files.identity, named))
+    )
+    folder = RunFolder(Path(out), fingerprint)
+    if not folder.is_finished:
+        if start_accelerator().num_processes > 1:
+            raise TrainerError("adapt runs in one process. Start it without torchrun or accelerate launch.")
+        with folder.claimed(overwrite):
+            journal = Journal(folder, 60 * settings.minutes * _USABLE_SHARE, began, progress)
+            _adapt(Workshop(inputs, settings, journal), start, unlabelled, write, folder)
+    return AdaptResult(folder.path, files.read_record(folder.path / files.TRAINING_FILE))
+
+
+def _adapt(
+    shop: Workshop, model: str | None, unlabelled: pa.Table | None, write: Write, folder: RunFolder
+) -> None:
+    given, journal = shop.inputs, shop.journal
+    plan = journal.once("plan", lambda: _plan(shop, model))
+    model, costs = plan["model"], Costs(*plan["costs"])
+    sizes = Sizes(plan["val"], plan["test"], Run(*plan["plain"]))
+    shop = replace(shop, inputs=replace(given, val=given.val.sample(sizes.val)))
+    journal.say(f"Adapting {model} to {len(given.train):,} questions, and validating on {sizes.val:,}.")
+
+    seconds = journal.left - COMPARED * sizes.scoring_seconds(costs)
+    tuned, took = shop.train("the plain fine-tune", model, given.train, sizes.plain, seconds)
+    # A whole run tells more of this machine's speed than the first measurement did.
+    costs = costs.times(max(1, took / sizes.plain.seconds(costs)))._replace(
+        training=max(took - costs.handling, took / 2) / (sizes.plain.questions * sizes.plain.epochs)
+    )
+    plain = shop.validate("the plain fine-tune", tuned)
+    start = shop.validate("the starting model", model)
+    reserve = COMPARED * sizes.scoring_seconds(costs) - (COMPARED - 1) * sizes.val * costs.validation
+    recipe = Recipe(shop, model, plain, sizes.plain, costs, reserve, unlabelled, write)
+    chosen, fallbacks = choose(recipe.make(), plain, start)
+
+    contenders = {"start": start, "plain": plain, "adapt": chosen}
+    if given.test:
+        test = given.test.sample(sizes.test)
+        scores = {name: shop.test(contender, test) for name, contender in contenders.items()}
+    else:
+        scores = {name: contender.validation for name, contender in contenders.items()}
+    met = {"selection_keys": shop.inputs.val.keys, "training_keys": given.train.keys}
+    names = {name: files.public_name(getattr(shop.options, name)) for name in ("teacher", "generator")}
+    record = {
+        "stage": "adapt",
+        "model": files.public_name(model),
+        "options": shop.options.model_dump() | names,
+        "train": given.train.domains,
+        "questions": {"validation": len(given.val), "test": len(given.test or ())},
+        "leaks": asdict(given.leaks),
+        "recipe": recipe.steps,
+        "fallbacks": fallbacks,
+        "validation": chosen.validation.to_dict() | {"chose_checkpoint": sizes.val},
+        "scored_on": "test" if given.test else "validation",
+        **side_by_side(scores),
+        "seconds": round(journal.spent),
+        **files.inherited_keys([model], met),
+    }
+    folder.publish(load_pretrained(chosen.model), chosen.reader, record, model_card)
+
+
+def choose(*contenders: Contender) -> tuple[Contender, list[str]]:
+    """The first, unless a later and simpler one is clearly better. A small lead would mostly be noise."""
+    chosen, reasons = contenders[0], []
+    for simpler in contenders[1:]:
+        if is_clearly_worse(chosen.validation, simpler.validation):
+            reasons.append(
+                f"Kept {simpler.name}: on validation its F1 of {simpler.validation.f1:.1f} clearly beat "
+                f"the {chosen.validation.f1:.1f} of {chosen.name}."
+            )
+            chosen = simpler
+    return chosen, reasons
+
+
+def _plan(shop: Workshop, model: str | None) -> dict[str, Any]:
+    """Without a `model`, take the best reader where there is time to fit it, and else a quicker one."""
+    inputs, journal = shop.inputs, shop.journal
+    counts = len(inputs.train), len(inputs.val), len(inputs.test or ())
+    for name in [model] if model else [BEST_READER, QUICK_READER]:
+        costs = measure(name, inputs.train, inputs.val, inputs.test, **shop.reader_options)
+        sizes = Sizes.within(journal.left, costs, *counts)
+        if sizes and sizes.plain.questions * sizes.plain.epochs >= min(_ENOUGH_SEEN, 2 * counts[0]):
+            break
+    if not sizes:
+        needed = fewest_minutes(costs, *counts, _USABLE_SHARE, journal.spent)
+        raise TrainerError(
+            f"--minutes {shop.options.minutes:g} is too short for {name} and this data on this machine. "
+            f"Allow {needed} or more, or give a smaller --model."
+        )
+    if shop.options.teacher != NO_TEACHER:
+        relative_cost(shop.options.teacher, name)  # a wrong name should not wait for the first fine-tune
+    return {"model": name, "costs": list(costs), **sizes._asdict()}
+
+
+def _digest(unlabelled: pa.Table | None) -> str | None:
+    if unlabelled is None:
+        return None
+    check_passages(unlabelled)
+    digest = hashlib.sha256()
+    for context in unlabelled["context"]:
+        digest.update(f"{context.as_py()}\0".encode())
+    return digest.hexdigest()

@@ -1,0 +1,63 @@
+"""Divide the time that the user allows."""
+
+import math
+from typing import NamedTuple
+
+from trainer.adaptation.speed import Costs
+from trainer.training import usual_epochs
+
+# The starting model, the plain fine-tune and the recipe's result.
+COMPARED = 3
+_VALIDATION_SHARE = 0.2
+_TEST_SHARE = 0.35
+# Of the time for training. The recipe gets the rest.
+_PLAIN_SHARE = 0.5
+_FEWEST_SCORED = 10
+_FEWEST_TRAINED = 16
+
+
+class Run(NamedTuple):
+    """The size of one fine-tune."""
+
+    questions: int
+    epochs: int
+
+    @classmethod
+    def within(cls, seconds: float, costs: Costs, questions: int, epochs: int) -> "Run":
+        """As many of `epochs` as fit, or else one epoch on as many questions as fit."""
+        affordable = max(0, int((seconds - costs.handling) / costs.training))
+        return cls(min(questions, affordable), min(epochs, max(1, affordable // questions)))
+
+    def seconds(self, costs: Costs) -> float:
+        return costs.handling + self.questions * self.epochs * costs.training
+
+
+class Sizes(NamedTuple):
+    val: int
+    test: int
+    plain: Run
+
+    @classmethod
+    def within(cls, seconds: float, costs: Costs, train: int, val: int, test: int) -> "Sizes | None":
+        """None where the time is too short for any run worth making."""
+
+        def scored(count: int, cost: float, share: float) -> int:
+            return count and min(count, max(_FEWEST_SCORED, int(share * seconds / (COMPARED * cost))))
+
+        sizes = cls(
+            scored(val, costs.validation, _VALIDATION_SHARE), scored(test, costs.test, _TEST_SHARE), Run(0, 0)
+        )
+        for_training = seconds - COMPARED * sizes.scoring_seconds(costs)
+        plain = Run.within(_PLAIN_SHARE * for_training, costs, train, usual_epochs(train))
+        return sizes._replace(plain=plain) if plain.questions >= min(train, _FEWEST_TRAINED) else None
+
+    def scoring_seconds(self, costs: Costs) -> float:
+        """For one model."""
+        return costs.handling + self.val * costs.validation + self.test * costs.test
+
+
+def fewest_minutes(costs: Costs, train: int, val: int, test: int, usable: float, spent: float) -> int:
+    minutes = math.ceil(spent / 60)
+    while not Sizes.within(60 * minutes * usable - spent, costs, train, val, test):
+        minutes += 1
+    return minutes

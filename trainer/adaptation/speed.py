@@ -1,0 +1,57 @@
+"""Measure what a model's work costs on this machine."""
+
+import time
+from itertools import cycle, islice
+from statistics import fmean
+from typing import NamedTuple
+
+import torch
+
+from trainer.questions import Questions
+from trainer.reader import Reader
+from trainer.validation import tokens_a_question
+
+# Backward passes, dropout and the optimiser, beside a reading of the same tokens.
+_TRAINING_COST = 3.4
+_TIMED_SECONDS = 1.5
+_TIMED_WINDOWS = {"cpu": 4, "cuda": 32}
+_SAMPLE = 200
+
+
+class Costs(NamedTuple):
+    """Seconds for one question of each kind, and to load or save the model."""
+
+    training: float
+    validation: float
+    test: float
+    handling: float
+
+    def times(self, factor: float) -> "Costs":
+        return Costs(*(cost * factor for cost in self))
+
+
+def measure(model: str, train: Questions, val: Questions, test: Questions | None, **options: object) -> Costs:
+    Reader(model, **options)  # the first load may be a download
+    began = time.monotonic()
+    answerer = Reader(model, **options).answerer
+    # Each run loads its model, hashes it and saves it.
+    handling = 1 + 4 * (time.monotonic() - began)
+
+    cut = [answerer.cutter.cut(q.question, q.context) for q in train.sample(_SAMPLE)]
+    windows, network = cycle(its_windows[0] for its_windows in cut), answerer.network
+
+    @torch.no_grad()
+    def read_some() -> int:
+        some = list(islice(windows, _TIMED_WINDOWS.get(network.device.type, 4)))
+        network(some).start_logits.cpu()
+        return sum(map(len, some))
+
+    read_some()
+    began, tokens = time.monotonic(), 0
+    while (seconds := time.monotonic() - began) < _TIMED_SECONDS:
+        tokens += read_some()
+    each = seconds / tokens
+    # An epoch sees the window with the answer, and two others.
+    trained = fmean(sum(map(len, its_windows[:3])) for its_windows in cut)
+    read = [tokens_a_question(part, answerer.cutter) if part else 0 for part in (val, test)]
+    return Costs(_TRAINING_COST * trained * each, read[0] * each, read[1] * each, handling)

@@ -1,0 +1,94 @@
+"""Train and score the models of an `adapt` run. Each piece of work is done once, however often it is asked for."""
+
+import time
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from trainer.adaptation.inputs import Inputs
+from trainer.adaptation.journal import Journal
+from trainer.adaptation.sizing import Run
+from trainer.evaluation import answers_to
+from trainer.hardware import start_accelerator
+from trainer.leaks import Leaks
+from trainer.options import AdaptOptions, FinetuneOptions, ValidationOptions
+from trainer.questions import Questions
+from trainer.reader import Reader
+from trainer.scores import Scores
+from trainer.training import Stage, run_stage
+from trainer.validation import Validator
+
+_NEVER = 10**9
+
+
+class Contender(NamedTuple):
+    """A model, the settings with which it was validated, and how it did."""
+
+    name: str
+    model: str
+    reader: dict[str, Any]
+    validation: Scores
+
+
+@dataclass(frozen=True)
+class Workshop:
+    inputs: Inputs
+    options: AdaptOptions
+    journal: Journal
+
+    @property
+    def reader_options(self) -> dict[str, Any]:
+        return self.options.model_dump(include={"max_length", "precision"})
+
+    def train(
+        self, name: str, model: str, questions: Questions, run: Run, seconds: float, **options: Any
+    ) -> tuple[str, float]:
+        """Fine-tune for at most `seconds`, keeping the last step. Gives the folder and the time it took."""
+        out = self.journal.path(name)
+
+        def work() -> float:
+            began = time.monotonic()
+            self.journal.say(f"Training {name}: {run.questions:,} questions, epochs: {run.epochs}.")
+            values = {"seed": self.options.seed, "epochs": run.epochs, "eval_every": _NEVER, **options}
+            settings = FinetuneOptions(**self.reader_options, **values)
+            chosen = questions if run.questions >= len(questions) else questions.sample(run.questions)
+            # A small validation set would choose a checkpoint by luck, so the loop gets only a token of it.
+            stage = Stage(
+                "finetune",
+                model,
+                chosen,
+                self.inputs.val[:1],
+                settings,
+                Leaks(),
+                deadline=began + seconds,
+                quiet=True,
+            )
+            run_stage(stage, out, overwrite=True, progress=self.journal.shown)
+            return time.monotonic() - began
+
+        return str(out), self.journal.once(f"train {name}", work)
+
+    def validate(self, name: str, model: str, **options: Any) -> Contender:
+        """Score a model, tuning its no-answer threshold if the training data has unanswerable questions."""
+        val = self.inputs.val
+
+        def work() -> dict[str, Any]:
+            answerer = Reader(model, **self.reader_options, **options).answerer
+            settings = ValidationOptions(lang=self.options.lang)
+            validator = Validator(answerer, val, settings, self.inputs.train.has_unanswerable)
+            scores, threshold = validator(start_accelerator())
+            self.journal.say(f"Validation F1 of {name}: {scores.f1:.1f}.")
+            return {"reader": answerer.stored(threshold), "scores": scores.per_question.tolist()}
+
+        entry = self.journal.once(f"validate {name}", work)
+        return Contender(name, model, entry["reader"], Scores(val, np.array(entry["scores"])))
+
+    def test(self, contender: Contender, questions: Questions) -> Scores:
+        def work() -> list[list[float]]:
+            self.journal.say(f"Testing {contender.name} on {len(questions):,} questions.")
+            reader = Reader(contender.model, **self.reader_options | contender.reader)
+            answers = (answer.text for answer in answers_to(questions, reader, self.journal.shown))
+            return Scores.of(questions, answers, self.options.lang).per_question.tolist()
+
+        return Scores(questions, np.array(self.journal.once(f"test {contender.name}", work)))
