@@ -279,6 +279,8 @@ def training(epochs: str = "3", batch_size: int = 16, rate: str = "3e-5") -> Dec
         option("--reinit-layers", type=int, help="Re-initialise this many last blocks.  [default: 0]"),
         option("--negative-windows", metavar="N|all",
                help="Windows without the answer, for each question and epoch.  [default: 2]"),
+        option("--answers", type=click.Choice(["first", "every"]),
+               help="Which of a question's answers to learn.  [default: first]"),
         option("--eval-every", type=int, help="Steps between validations.  [default: by their cost]"),
         option("--checkpoint-seconds", type=float, help="Time between checkpoints.  [default: 120]"),
         option("--allow-leaks", is_flag=True, help="Train on validation questions too."),
@@ -307,7 +309,7 @@ generator = option(
 
 
 def optional_inputs(options: dict[str, Any], *names: str) -> dict[str, Any]:
-    """Take the options of `reading` and the named inputs out of a command's, and read those that are given."""
+    """Take the options of `reading` and the named inputs out of a command's, and read those given."""
     read = read_options(options)
     paths = {name: value for name in names if (value := options.pop(name))}
     # Column names describe the labelled files.

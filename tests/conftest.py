@@ -35,3 +35,10 @@ def trained_model(tiny_model, tmp_path_factory):
 
     out = tmp_path_factory.mktemp("trained") / "model"
     return trainer.baseline(toy(200), toy(40, 1), model=tiny_model, out=out, learning_rate=3e-3).path
+
+
+@pytest.fixture(scope="session")
+def tiny_generator(tmp_path_factory):
+    from tests import tiny
+
+    return str(tiny.save_generator(tmp_path_factory.mktemp("generator")))

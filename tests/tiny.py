@@ -54,6 +54,27 @@ def save_model(folder, family="bert", *, head=True, dropout=0.1, layers=2):
     return folder
 
 
+def save_generator(folder):
+    """A sequence-to-sequence model that has learnt to ask where some thing is."""
+    words = tokenizer("distilbert")
+    words.eos_token = words.sep_token
+    ids = {"pad_token_id": 0, "decoder_start_token_id": 0, "eos_token_id": words.eos_token_id}
+    sizes = {"d_model": 32, "d_ff": 32, "d_kv": 8, "num_layers": 1, "num_heads": 2, "dropout_rate": 0.0}
+    torch.manual_seed(0)
+    model = transformers.T5ForConditionalGeneration(
+        transformers.T5Config(vocab_size=len(words), **sizes, **ids)
+    )
+    asked = words([f"where is the {thing}?" for thing in THINGS], return_tensors="pt").input_ids
+    optimiser = torch.optim.Adam(model.parameters(), 2e-2)
+    for _ in range(60):
+        model(torch.randint(len(words), (len(asked), 30)), labels=asked).loss.backward()
+        optimiser.step()
+        optimiser.zero_grad()
+    model.save_pretrained(folder)
+    words.save_pretrained(folder)
+    return folder
+
+
 def row(id_, context, question, answer=None, **columns):
     """A question whose answer is the only occurrence of `answer`."""
     texts = [] if answer is None else [answer]

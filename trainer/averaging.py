@@ -72,7 +72,8 @@ def average(
         if settings.no_answer is not None:
             threshold = None if settings.no_answer == "never" else settings.no_answer
         record: dict[str, Any] = {"stage": "average", "models": [files.public_name(name) for name in names]}
-        record |= {"validation": None, **files.inherited_keys(names)}
+        tuned_on = questions.keys if questions and thresholds and settings.no_answer is None else []
+        record |= {"validation": None, **files.inherited_keys(names, {"selection_keys": tuned_on})}
         with folder.claimed(overwrite):
             if questions:
                 validator = Validator(answerer, questions, settings, may_abstain=bool(thresholds))

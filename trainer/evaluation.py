@@ -78,7 +78,7 @@ def count_met(model: str | os.PathLike[str], questions: Questions, role: str) ->
 
 def _score_reader(reader: "Reader", questions: Questions, lang: str | None, progress: bool) -> Scores:
     scores = Scores.of(questions, (answer.text for answer in answers_to(questions, reader, progress)), lang)
-    notes = []
+    notes = _provenance(questions)
     if seen := count_met(reader.name, questions, "selection_keys"):
         notes.append(f"Optimistic: {seen:,} of these questions chose this model's checkpoint.")
     if learnt := count_met(reader.name, questions, "training_keys"):
@@ -103,10 +103,19 @@ def _score_predictions(predictions: Predictions, questions: Questions, lang: str
             "data's. Give the files that `predict` was given, in the same order; scores are shown by domain."
         )
     scores = Scores.of(questions, map(answers.get, ids), lang)
+    notes = _provenance(questions)
     if missing:
-        note = f"{len(missing):,} questions are missing from {name} and count as wrong, first {missing[0]!r}."
-        return replace(scores, notes=(note,))
-    return scores
+        notes.append(
+            f"{len(missing):,} questions are missing from {name} and count as wrong, first {missing[0]!r}."
+        )
+    return replace(scores, notes=tuple(notes))
+
+
+def _provenance(questions: Questions) -> list[str]:
+    count = questions.index["model_labelled"].sum()
+    return (
+        [f"{count:,} of these answers are model-labelled, so a match shows only agreement."] if count else []
+    )
 
 
 def _reader(model: str | os.PathLike[str], options: Mapping[str, Any]) -> "Reader":

@@ -107,7 +107,14 @@ class Generator:
         return [list(filter(None, dict.fromkeys(whole[n : n + each]))) for n in range(0, len(whole), each)]
 
     def _encode(self, texts: list[str], longest: int = 256) -> BatchEncoding:
-        batch = self._tokenizer(texts, padding=True, truncation=True, max_length=longest, return_tensors="pt")
+        batch = self._tokenizer(
+            texts,
+            padding=True,
+            truncation=True,
+            max_length=longest,
+            return_token_type_ids=False,
+            return_tensors="pt",
+        )
         return batch.to(self._device)
 
     def _reseed(self) -> None:

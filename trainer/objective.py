@@ -35,12 +35,7 @@ class QAObjective(nn.Module):
         return [[examples[number] for number in group] for group in groups]
 
     def parameter_groups(self) -> list[dict[str, Any]]:
-        return [
-            {
-                "params": [p for p in self.network.parameters() if p.requires_grad],
-                "peak_lr": self.options.learning_rate,
-            }
-        ]
+        return [{"params": list(self.network.parameters()), "peak_lr": self.options.learning_rate}]
 
     def after_step(self) -> None:
         """Called after the optimiser's step."""
@@ -50,16 +45,13 @@ class QAObjective(nn.Module):
 
     def _qa_loss(self, outputs: Outputs, examples: Sequence[Example]) -> torch.Tensor:
         device = self.network.device
-        logp = torch.stack([outputs.start_logits, outputs.end_logits], dim=1).log_softmax(-1).clamp(min=-1e4)
-        targets = np.zeros((2, *logp.shape), np.float32)
-        for number, example in enumerate(examples):
-            for kind, target in enumerate((example.gold, example.taught)):
-                if target is not None:
-                    targets[kind, number, :, : target.shape[1]] = target
-        gold, taught = to_device(targets, device, torch.float)
-        if self.options.answers == "any":
-            gold = logp.detach().masked_fill(gold == 0, -1e9).softmax(-1) * gold.sum(-1, keepdim=True)
-        losses = -((gold + taught) * logp).sum(-1).mean(-1)
+        logits = torch.stack([outputs.start_logits, outputs.end_logits], dim=1)
+        targets = np.zeros(logits.shape, np.float32)
+        for row, example in zip(targets, examples, strict=True):
+            row[:, : len(example.window)] = example.target
+        # Padding has a target of 0 and a logit of -inf, whose product is not a number.
+        surprise = -logits.log_softmax(dim=2).clamp(min=torch.finfo(logits.dtype).min)
+        losses = (to_device(targets, device, torch.float) * surprise).sum(dim=2).mean(dim=1)
         return losses @ to_device([example.qa_weight for example in examples], device, torch.float)
 
 

@@ -29,8 +29,17 @@ Seed = Annotated[int, Field(ge=0, lt=2**63)]
 Decoder = Literal["likeliest", "consensus"]
 
 
+_UNUSED = (("decoder", None), ("answers", "first"))
+
+
 class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @property
+    def decisive(self) -> dict[str, Any]:
+        """The values that name a run. Stored runs keep their names when an option is added and not used."""
+        values = self.model_dump(exclude={"checkpoint_seconds"})
+        return {name: value for name, value in values.items() if (name, value) not in _UNUSED}
 
 
 def _language_code(tag: str) -> str:
@@ -77,9 +86,7 @@ class TrainOptions(ValidationOptions):
     max_grad_norm: NonNegativeFloat = 1.0
     reinit_layers: NonNegativeInt = 0
     negative_windows: Literal["all"] | NonNegativeInt = 2
-    answers: Literal["first", "every", "any"] = "first"
-    teacher_weight: Annotated[float, Field(ge=0, le=1)] = 0.5
-    frozen_layers: NonNegativeInt | None = None
+    answers: Literal["first", "every"] = "first"
     eval_every: PositiveInt | None = None
     allow_leaks: bool = False
     checkpoint_seconds: NonNegativeFloat = 120

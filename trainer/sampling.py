@@ -16,19 +16,31 @@ from trainer.windows import NO_ANSWER, Cutter, Window
 
 # Questions tokenised and shuffled together. A large corpus starts to train once the first block is cut.
 BLOCK_QUESTIONS = 4096
+# Beside an answer that a person gave.
+_TEACHER_WEIGHT = 0.5
 
 
 class Example(NamedTuple):
-    """A window and its label. Over a step, each of the two weights sums to 1 (or, with no labels, to 0)."""
+    """A window and its labels. Over a step, each of the two weights sums to 1 (or, with no labels, to 0)."""
 
     window: Window
-    label: tuple[int, int] | None
+    # Tokens, as (first, last), that the window should point to; none for an unlabelled question.
+    labels: tuple[tuple[int, int], ...]
     domain_class: int
     qa_weight: float = 0.0
     domain_weight: float = 0.0
-    # Where there is more to learn than `label`: a weight for each token, as a start and as an end.
-    gold: np.ndarray | None = None
-    taught: np.ndarray | None = None
+    teacher: TeacherScores | None = None
+    teacher_weight: float = 0.0
+
+    @property
+    def target(self) -> np.ndarray:
+        """For the answer's start and for its end, a probability for each token."""
+        target = np.zeros((2, len(self.window)), np.float32)
+        for label in self.labels:
+            target[(0, 1), label] += (1 - self.teacher_weight) / len(self.labels)
+        if self.teacher:
+            target += self.teacher_weight * self.teacher.in_window(self.window)
+        return target
 
 
 class Position(NamedTuple):
@@ -91,9 +103,9 @@ class Sampler:
     def _steps_of(self, block: int, skip: int = 0) -> Iterator[Step]:
         rows, rng = self._rows(block), self._rng(1, block)
         examples = [
-            example._replace(domain_class=int(domain_class))
+            example
             for question, domain_class in zip(self._questions[rows], self._classes[rows], strict=True)
-            for example in self._examples(question, rng)
+            for example in self._examples(question, int(domain_class), rng)
         ]
         # Drawn at random, never by length: batches of one length would also be of one domain.
         order = rng.permutation(len(examples))
@@ -106,30 +118,29 @@ class Sampler:
             before, after = ((block + n / count) / self._blocks for n in (number, number + 1))
             yield Step(self._weighted(batch), Position(block, number + 1), before, after)
 
-    def _examples(self, question: Question, rng: np.random.Generator) -> list[Example]:
+    def _examples(self, question: Question, domain_class: int, rng: np.random.Generator) -> list[Example]:
         """Every window that holds an answer, and a few of the others."""
         windows = self._cutter.cut(question.question, question.context)
         answers = self._answer_tokens(question)
         if question.spans and not answers:
             return []
-        others = [window for window in windows if window.label(answers) == NO_ANSWER]
-        holding = [window for window in windows if window.label(answers) != NO_ANSWER]
+        others = [window for window in windows if window.labels(answers) == (NO_ANSWER,)]
+        holding = [window for window in windows if window.labels(answers) != (NO_ANSWER,)]
         if answers and not holding:
             holding = [self._cutter.centred(windows[0], answers[0])]
         if (wanted := self._options.negative_windows) != "all":
             others = [others[n] for n in rng.permutation(len(others))[: max(wanted, not holding)]]
         if not question.labelled:
-            return [Example(window, None, 0) for window in holding + others]
-        scores = TeacherScores.of(question) if self._options.teacher_weight else None
-        weight = 0.0 if not scores else 1.0 if question.is_model_labelled else self._options.teacher_weight
-        examples = []
-        for window in holding + others:
-            labels = window.labels(answers)[: 1 if self._options.answers == "first" else None] or [NO_ANSWER]
-            gold = np.zeros((2, len(window)), np.float32)
-            np.add.at(gold, ([[0], [1]], np.transpose(labels)), (1 - weight) / len(labels))
-            taught = weight * scores.in_window(window) if scores else None
-            examples.append(Example(window, labels[0], 0, gold=gold, taught=taught))
-        return examples
+            return [Example(window, (), domain_class) for window in holding + others]
+        teacher = TeacherScores.of(question)
+        weight = 0.0 if not teacher else 1.0 if question.is_model_labelled else _TEACHER_WEIGHT
+        most = 1 if self._options.answers == "first" else None
+        return [
+            Example(
+                window, window.labels(answers)[:most], domain_class, teacher=teacher, teacher_weight=weight
+            )
+            for window in holding + others
+        ]
 
     def _answer_tokens(self, question: Question) -> list[tuple[int, int]]:
         """The answers that have tokens and fit in a window."""
@@ -145,15 +156,15 @@ class Sampler:
         for domain_class, rows in self._members.items():
             for question in self._questions[rng.choice(rows, max(0, quota - present[domain_class]))]:
                 windows = self._cutter.cut(question.question, question.context)
-                extra.append(Example(windows[rng.integers(len(windows))], None, domain_class))
+                extra.append(Example(windows[rng.integers(len(windows))], (), domain_class))
         return extra
 
     def _weighted(self, batch: list[Example]) -> list[Example]:
-        labelled = sum(example.label is not None for example in batch)
+        labelled = sum(bool(example.labels) for example in batch)
         sizes = Counter(example.domain_class for example in batch)
         return [
             example._replace(
-                qa_weight=0.0 if example.label is None else 1 / labelled,
+                qa_weight=1 / labelled if example.labels else 0.0,
                 domain_weight=1
                 / (len(sizes) * sizes[example.domain_class] if self._balanced else len(batch)),
             )

@@ -1,4 +1,4 @@
-"""A teacher's belief about where an answer starts and ends, kept by character so that any tokenizer can use it."""
+"""Where a teacher believes that an answer lies, kept by character so that any tokenizer can use it."""
 
 import hashlib
 import json

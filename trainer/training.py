@@ -55,10 +55,9 @@ class Stage:
 
     @cached_property
     def fingerprint(self) -> str:
-        options = self.options.model_dump(exclude={"checkpoint_seconds"})
         classes = self.domains and np.bincount(self.domains.classes).tolist()
         inputs = [files.identity(self.model), self.train.fingerprint, self.val.fingerprint, classes]
-        return files.fingerprint(self.name, options, inputs)
+        return files.fingerprint(self.name, self.options.decisive, inputs)
 
 
 def usual_epochs(questions: int) -> int:
@@ -74,15 +73,6 @@ def run_stage(stage: Stage, out: str | os.PathLike[str], overwrite: bool, progre
         torch.manual_seed(stage.options.seed)
         pretrained = load_pretrained(stage.model)
         reinitialise_last_blocks(pretrained.model, stage.options.reinit_layers)
-        if stage.options.frozen_layers is not None:
-            pretrained.model.base_model.embeddings.requires_grad_(False)
-            depth = pretrained.model.config.num_hidden_layers
-            blocks = next(
-                m
-                for m in pretrained.model.modules()
-                if isinstance(m, torch.nn.ModuleList) and len(m) == depth
-            )
-            blocks[: stage.options.frozen_layers].requires_grad_(False)
         _train(stage, pretrained, accelerator, folder, overwrite, progress and accelerator.is_main_process)
         accelerator.wait_for_everyone()
         accelerator.free_memory()

@@ -53,13 +53,12 @@ class Window:
         inside = logits[:, len(self.head) : len(self.head) + self.stop - self.first]
         return np.where(self.passage.blank[self.first : self.stop], -np.inf, inside)
 
-    def labels(self, answers: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
+    def labels(self, answers: Sequence[tuple[int, int]]) -> tuple[tuple[int, int], ...]:
         """The positions here of the answers, given in passage tokens, that this window holds whole."""
         shift = len(self.head) - self.first
-        return [(a + shift, b + shift) for a, b in answers if self.first <= a and b < self.stop]
-
-    def label(self, answers: Sequence[tuple[int, int]]) -> tuple[int, int]:
-        return next(iter(self.labels(answers)), NO_ANSWER)
+        return tuple((a + shift, b + shift) for a, b in answers if self.first <= a and b < self.stop) or (
+            NO_ANSWER,
+        )
 
 
 class Cutter:

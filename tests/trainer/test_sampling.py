@@ -28,9 +28,9 @@ def examples(source):
 def test_a_long_passage_gives_its_answers_windows_and_a_few_new_others_each_epoch():
     data = table(row("q", "sheep " * 500 + "attic " + "sheep " * 500, "where?", "attic"))
     everything = examples(sampler(data, TrainOptions(negative_windows="all")))
-    holding = sum(example.label != NO_ANSWER for example in everything)
+    holding = sum(example.labels != (NO_ANSWER,) for example in everything)
     drawn = examples(sampler(data, TrainOptions(), epochs=5))
-    others = [example.window.first for example in drawn if example.label == NO_ANSWER]
+    others = [example.window.first for example in drawn if example.labels == (NO_ANSWER,)]
     assert len(everything) > 25
     assert (len(drawn) - len(others), len(others)) == (5 * holding, 10)
     assert len(set(others)) > 2
@@ -41,7 +41,7 @@ def test_a_long_answer_gets_a_window_of_its_own_or_is_left_out():
     data = table(*(row(a, "sheep " * 20 + a + " sheep" * 50, "where?", a) for a in (fits, too_long)))
     source = sampler(data, TrainOptions(negative_windows=0))
     (example,) = examples(source)
-    assert example.label[1] - example.label[0] + 1 == 37
+    assert example.labels[0][1] - example.labels[0][0] + 1 == 37
     assert source.plan().unusable_questions == 1
 
 

@@ -48,10 +48,10 @@ def test_a_labelled_window_decodes_back_to_its_answer(name, before, answer, gap,
     # The span takes in the spaces beside it, as a mouse selection does.
     tokens = windows[0].passage.tokens_of(start - 1, start + len(text) + 1)
     assume(tokens[1] - tokens[0] < 16)
-    labelled = [window for window in windows if window.label([tokens]) != NO_ANSWER]
+    labelled = [window for window in windows if window.labels([tokens]) != (NO_ANSWER,)]
     assert labelled
     for window in labelled:
-        found = decode(context, [peaked(window, *window.label([tokens]))], 1, 48).span
+        found = decode(context, [peaked(window, *window.labels([tokens])[0])], 1, 48).span
         assert (found.text, found.start, found.end) == (text, start, start + len(text))
 
 
@@ -73,8 +73,8 @@ def test_windows_cover_the_passage_and_fit_whatever_the_question(count, question
 def test_a_window_with_part_of_the_answer_is_not_labelled():
     first, second, *_ = cutter().cut("where", "lamp " * 100)
     straddling = (first.stop - 1, first.stop)
-    assert first.label([straddling]) == NO_ANSWER
-    assert second.label([straddling]) != NO_ANSWER
+    assert first.labels([straddling]) == (NO_ANSWER,)
+    assert second.labels([straddling]) != (NO_ANSWER,)
 
 
 def test_an_overlap_that_fills_the_window_is_refused():
@@ -85,7 +85,7 @@ def test_an_overlap_that_fills_the_window_is_refused():
 def test_one_token_answers_are_found_unless_a_minimum_forbids_them():
     context = "the lamp is in the attic"
     (window,) = cutter().cut("where", context)
-    read = [peaked(window, *window.label([(5, 5)]))]
+    read = [peaked(window, *window.labels([(5, 5)])[0])]
     assert decode(context, read, 1, 30).span.text == "attic"
     assert len(decode(context, read, 2, 30).span.text.split()) >= 2
 

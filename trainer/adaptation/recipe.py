@@ -78,7 +78,9 @@ class Recipe:
         if not (sized := shop.journal.once("size the teacher", size)):
             self.steps.append("Left out the teacher, for lack of time.")
             return own
-        folder, _ = shop.train("the teacher", name, train, Run(*sized), 1.5 * _TEACHER_SHARE * self._left)
+        folder, _ = shop.train(
+            "the teacher", name, train, Run(*sized), 1.5 * _TEACHER_SHARE * self._left, answers="every"
+        )
         teacher = shop.validate("the teacher", folder)
         if is_clearly_worse(teacher.validation, self.plain.validation):
             self.steps.append("Left out the teacher, which did clearly worse than the plain fine-tune.")
@@ -142,6 +144,8 @@ class Recipe:
                 break
             seed = (shop.options.seed + number) % 2**63
             folders.append(
-                shop.train(f"run {number}", base, shop.inputs.train, run, self._left, seed=seed)[0]
+                shop.train(
+                    f"run {number}", base, shop.inputs.train, run, self._left, seed=seed, answers="every"
+                )[0]
             )
         return folders

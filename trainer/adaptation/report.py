@@ -66,8 +66,8 @@ def side_by_side(scores: Mapping[str, Scores]) -> dict[str, Any]:
 def model_card(record: Mapping[str, Any]) -> str:
     sections = [
         CARD_HEAD,
-        f"Made by `qa-train adapt` {record['version']}. `trainer.Reader` answers with it, using the settings in "
-        "`reader.json`.\n",
+        f"Made by `qa-train adapt` {record['version']}. `trainer.Reader` answers with it, using the "
+        "settings in `reader.json`.\n",
         "## Scores\n",
         *(markdown_table(*each) for each in _tables(record)),
         markdown_table(["notes"], [[note] for note in _notes(record)]),

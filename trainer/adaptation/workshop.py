@@ -1,4 +1,4 @@
-"""Train and score the models of an `adapt` run. Each piece of work is done once, however often it is asked for."""
+"""Train and score the models of an `adapt` run. Each piece of work is done only once."""
 
 import time
 from dataclasses import dataclass

@@ -135,7 +135,7 @@ class Planner:
         if "seed" in values:
             raise TrainerError(f"{where}: seeds are set by the recipe's `seeds`. Remove `seed`.")
         if options := KINDS[do].options:
-            return checked(options, values, where).model_dump(exclude={"checkpoint_seconds"})
+            return checked(options, values, where).decisive
         if unknown := values.keys() - self.augment_options:
             known = ", ".join(self.augment_options)
             raise TrainerError(f"{where}: unknown key {min(unknown)!r} (the keys are data, {known}).")

@@ -67,7 +67,8 @@ def run(
     """Run a recipe, and write its tables and plots to `out`.
 
     `augment` is `augment.generate`, and `check_augment` raises where its options are wrong, before any work.
-    `write` is `augment.write_table`, for the steps in which a model makes data. `read` turns paths into data; without it they must be Parquet.
+    `write` is `augment.write_table`, for the steps in which a model makes data. `read` turns paths into
+    data; without it they must be Parquet.
     """
     path, out = Path(recipe), Path(out)
     settings = read_recipe(path)

@@ -1,0 +1,184 @@
+import io
+import time
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from rich.console import Console
+
+import augment
+import trainer
+from tests import tiny
+from tests.tiny import table, toy, toy_rows
+from trainer.adaptation import recipe, speed
+from trainer.adaptation.adapting import choose
+from trainer.adaptation.inputs import Inputs
+from trainer.adaptation.sizing import COMPARED, Sizes
+from trainer.adaptation.speed import Costs
+from trainer.adaptation.workshop import Contender
+from trainer.errors import TrainerError
+from trainer.loading import load
+from trainer.loop import Loop, hurried
+from trainer.sampling import Position, Step
+from trainer.scores import Scores
+
+
+@pytest.fixture(autouse=True)
+def quick(monkeypatch):
+    monkeypatch.setattr(speed, "_TIMED_SECONDS", 0.05)
+    monkeypatch.setattr(recipe, "_MOST_ASKED", 64)
+
+
+@pytest.fixture
+def adapt(trained_model, tiny_generator, tmp_path):
+    def adapt(train=None, **options):
+        options = {"model": trained_model, "teacher": "none", "generator": tiny_generator} | options
+        train = toy(20, 2) if train is None else train
+        return trainer.adapt(train, out=tmp_path / "out", write=augment.write_table, **options)
+
+    return adapt
+
+
+@pytest.fixture
+def trained_on(monkeypatch):
+    """The questions of each fine-tune."""
+    runs, run = [], Loop.run
+
+    def spy(loop, sampler, *rest):
+        history = run(loop, sampler, *rest)
+        runs.append(list(sampler._questions))
+        return history
+
+    monkeypatch.setattr(Loop, "run", spy)
+    return runs
+
+
+def shown(result):
+    console = Console(file=io.StringIO(), width=80)
+    console.print(result)
+    return " ".join(console.file.getvalue().split())
+
+
+def test_the_saved_model_scores_what_the_report_says(adapt):
+    test = toy(30, 4, unanswerable=0.3)
+    result = adapt(toy(20, 2, unanswerable=0.3), val=toy(20, 3, unanswerable=0.3), test=test)
+    scores = trainer.evaluate(test, model=result.path)
+    assert (scores.f1, scores.em, scores.notes) == (result.f1, result.em, ())
+    assert trainer.Reader(result.path).no_answer_threshold is not None
+    assert all(word in shown(result) for word in ("starting model", "plain fine-tune", "unanswerable"))
+    assert "ptimistic" not in shown(result)
+    assert not (result.path / ".unfinished").exists()
+
+
+def test_held_out_passages_reach_no_model_and_their_score_is_called_optimistic(adapt, trained_on):
+    train = toy(20, 2, filler=20)
+    text = pa.concat_tables([train, toy(3, 8, "city")]).select(["context"])
+    result = adapt(train, unlabelled=text)
+    held_out = {q.context for q in Inputs.load(train, None, None, 0).val}
+    seen = [q for run in trained_on for q in run]
+    assert len(held_out) == result.record["validation"]["count"] == 4
+    assert any(q.is_model_labelled and "trams" in q.context for q in seen)
+    assert not held_out & {q.context for q in seen}
+    assert "Optimistic" in shown(result)
+    assert "Optimistic" in (result.path / "README.md").read_text()
+
+
+def test_a_larger_teacher_is_fine_tuned_first_and_the_result_keeps_the_students_size(
+    adapt, trained_model, trained_on, tmp_path
+):
+    student = tiny.save_model(tmp_path / "student", "roberta", layers=1)
+    result = adapt(model=student, teacher=str(trained_model))
+    assert [run[0].is_model_labelled for run in trained_on] == [False, False, True, False, False, False]
+    config = trainer.Reader(result.path).answerer.network.model.config
+    assert (config.model_type, config.num_hidden_layers) == ("roberta", 1)
+
+
+def test_a_teacher_that_is_clearly_worse_is_left_out(adapt, tmp_path):
+    result = adapt(val=toy(20, 3), teacher=str(tiny.save_model(tmp_path / "teacher", layers=3)))
+    assert "clearly worse" in result.record["recipe"][0]
+
+
+def test_an_interrupted_run_goes_on_and_a_finished_one_is_reused(adapt, trained_on, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(recipe, "average", lambda *_, **__: (_ for _ in ()).throw(KeyboardInterrupt))
+        adapt()
+    with pytest.raises(TrainerError, match="unfinished run with other"):
+        adapt(seed=1)
+    assert adapt().record == adapt().record
+    assert len(trained_on) == 3
+
+
+def test_too_little_time_is_refused_before_any_training(adapt, trained_on):
+    with pytest.raises(TrainerError, match=r"too short.*Allow 1 or more"):
+        adapt(minutes=0.01)
+    assert not trained_on
+    assert adapt(minutes=1).f1 > 90
+
+
+@pytest.mark.parametrize(
+    ("right", "expected"),
+    [((20, 22, 23), "recipe"), ((10, 30, 10), "plain"), ((10, 10, 30), "start"), ((10, 30, 31), "plain")],
+)
+def test_a_simpler_model_wins_only_on_clear_evidence(right, expected):
+    questions = load(toy(40))
+    contenders = [
+        Contender(
+            name, "", {}, Scores(questions, np.repeat(100.0 * (np.arange(40) < count), 2).reshape(-1, 2))
+        )
+        for name, count in zip(("recipe", "plain", "start"), right, strict=True)
+    ]
+    chosen, reasons = choose(*contenders)
+    assert (chosen.name, bool(reasons)) == (expected, expected != "recipe")
+
+
+def test_copies_of_a_held_out_passage_go_to_neither_side():
+    originals = [each | {"op": "original", "passage_id": each["id"]} for each in toy_rows(10)]
+    copies = [
+        each | {"id": each["id"] + "c", "op": "sr", "context": each["context"] + "!"} for each in originals
+    ]
+    inputs = Inputs.load(table(*originals, *copies), None, None, 0)
+    assert (len(inputs.train), [q.op for q in inputs.val]) == (16, ["original"] * 2)
+    assert not {q.passage_id for q in inputs.train} & {q.passage_id for q in inputs.val}
+
+
+@pytest.mark.parametrize(
+    ("train", "val", "test", "message"),
+    [
+        (toy(1), None, None, "Give --val"),
+        (toy(9), toy(9), None, "leaks"),
+        (toy(9), None, toy(9), "leaks"),
+        (toy(9), toy(9, 1), toy(9, 1), "--val and --test share"),
+    ],
+)
+def test_splits_that_cannot_give_a_fair_score_are_refused(train, val, test, message):
+    with pytest.raises(TrainerError, match=message):
+        Inputs.load(train, val, test, 0)
+
+
+@pytest.mark.parametrize("seconds", [300, 2700, 30_000])
+@pytest.mark.parametrize("costs", [Costs(0.3, 0.1, 0.1, 3), Costs(0.8, 2.5, 2.5, 3)], ids=["short", "long"])
+def test_the_plan_leaves_time_for_the_recipe(seconds, costs):
+    sizes = Sizes.within(seconds, costs, 300, 100, 1000)
+    assert COMPARED * sizes.scoring_seconds(costs) + 2 * sizes.plain.seconds(costs) <= seconds
+    assert seconds < 30_000 or sizes == (100, 1000, (300, 3))
+
+
+def test_a_late_run_finishes_its_schedule_at_the_deadline_and_a_punctual_one_is_left_alone(monkeypatch):
+    steps = [Step([], Position(0, n + 1), n / 100, (n + 1) / 100) for n in range(100)]
+    now = 0
+    monkeypatch.setattr(time, "monotonic", lambda: now)
+
+    def taken(deadline):
+        nonlocal now
+        now, result = 0, []
+        for step in hurried(iter(steps), deadline):
+            now += 1
+            result.append(step)
+            if step.after == 1:
+                return result
+
+    assert taken(101) == steps
+    late = taken(30)
+    assert len(late) == 31
+    assert late[:24] == steps[:24]
+    assert [step.after for step in late[-3:]] == pytest.approx([4 / 6, 5 / 6, 1])
