@@ -9,6 +9,7 @@ import json
 import os
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -214,17 +215,21 @@ def lexicon(out: Path, wordnet: Path | None) -> None:
 def trainer_data(data: Sequence[str], read: "augment.ReadOptions", spare: str | None = None) -> "list[Part]":
     """The trainer opens corpora itself; the augmenter reads everything else and hands over a table.
 
-    `spare` is a file about to be written, which must not be one of the inputs.
+    `spare` is about to be written, and must not be or hold an input.
     """
     parts: list[Part] = [path for path in data if is_corpus(Path(path))]
     if others := [path for path in data if path not in parts]:
         table, findings = augment.read_table(others, read)
-        if spare and Path(spare).resolve() in findings.local_paths:
-            raise TrainerError(f"{spare} is an input, which is never replaced. Choose another --out.")
+        refuse_to_replace(findings.local_paths, spare)
         if findings.has_findings:
             show(findings, stderr=True)
         parts.append(table)
     return parts
+
+
+def refuse_to_replace(inputs: Sequence[Path], out: str | None) -> None:
+    if out and any(path.is_relative_to(Path(out).resolve()) for path in inputs):
+        raise TrainerError(f"{out} is an input or holds one, which is never replaced. Choose another --out.")
 
 
 def train_with(stage: str, inputs: Sequence[str], options: dict[str, Any]) -> None:
@@ -308,18 +313,26 @@ generator = option(
 )
 
 
-def optional_inputs(options: dict[str, Any], *names: str) -> dict[str, Any]:
+def read_inputs(options: dict[str, Any], *names: str, spare: str | None = None) -> dict[str, Any]:
     """Take the options of `reading` and the named inputs out of a command's, and read those given."""
     read = read_options(options)
     paths = {name: value for name in names if (value := options.pop(name))}
-    # Column names describe the labelled files.
-    passages = replace(read, columns={})
     return {
-        name: augment.read_passages(value, read=passages)
+        name: unlabelled_text(value, read, spare)
         if name == "unlabelled"
-        else trainer_data(value, read)
+        else trainer_data(value, read, spare)
         for name, value in paths.items()
     }
+
+
+def unlabelled_text(data: Sequence[str], read: "augment.ReadOptions", spare: str | None) -> Any:
+    refuse_to_replace([Path(path.rpartition("=")[2]).resolve() for path in data], spare)
+    # --column may describe the labelled files alone.
+    with suppress(AugmentError):
+        return augment.read_passages(data, read=replace(read, columns={}))
+    return augment.read_passages(
+        data, read=replace(read, columns={k: v for k, v in read.columns.items() if k == "context"})
+    )
 
 
 @qa_train.command(epilog=example("qa-train adapt --train labelled.csv --test test.csv --out reader"))
@@ -336,7 +349,7 @@ def optional_inputs(options: dict[str, Any], *names: str) -> dict[str, Any]:
 @together(generator, seed, max_length, precision, language, as_json, reading, overwrite)
 def adapt(as_json: bool, **options: Any) -> None:
     """Make the best reader for your questions in a given time, and show what it gained."""
-    data = optional_inputs(options, "train", "val", "test", "unlabelled")
+    data = read_inputs(options, "train", "val", "test", "unlabelled")
     show(trainer.adapt(**data, write=augment.write_table, progress=True, **given(options)), as_json=as_json)
 
 
@@ -387,7 +400,7 @@ def finetune(**options: Any) -> None:
 @together(answering, language, reading, overwrite)
 def average(models: Sequence[str], **options: Any) -> None:
     """Average the weights of runs that began from the same model."""
-    show(trainer.average(models, **optional_inputs(options, "val"), progress=True, **given(options)))
+    show(trainer.average(models, **read_inputs(options, "val"), progress=True, **given(options)))
 
 
 min_f1 = option("--min-f1", type=float, help="The F1 that the model must reach on a row.  [default: 50]")
@@ -400,7 +413,7 @@ temperature = option("--temperature", type=float, help="Above 1 softens the mode
 )
 def filter_copies(**options: Any) -> None:
     """Drop the copies that a reader can no longer answer."""
-    data = optional_inputs(options, "data")
+    data = read_inputs(options, "data", spare=options["out"])
     show(trainer.filter_copies(**data, write=augment.write_table, progress=True, **given(options)))
 
 
@@ -408,7 +421,7 @@ def filter_copies(**options: Any) -> None:
 @together(data_argument, model_option(required=True), out_folder, temperature, answering, reading, overwrite)
 def label(**options: Any) -> None:
     """Add a teacher's scores to every question, so that training on them distils it."""
-    data = optional_inputs(options, "data")
+    data = read_inputs(options, "data", spare=options["out"])
     show(trainer.label(**data, write=augment.write_table, progress=True, **given(options)))
 
 
@@ -423,7 +436,7 @@ def label(**options: Any) -> None:
 @together(generator, min_f1, temperature, seed, answering, language, reading, overwrite)
 def ask(**options: Any) -> None:
     """Write new, model-labelled questions for your passages."""
-    data = optional_inputs(options, "train", "held_out", "unlabelled")
+    data = read_inputs(options, "train", "held_out", "unlabelled", spare=options["out"])
     show(trainer.ask(**data, write=augment.write_table, progress=True, **given(options)))
 
 

@@ -104,3 +104,29 @@ def test_ctrl_c_says_how_to_go_on(sh, monkeypatch):
 
     monkeypatch.setattr(trainer, "baseline", interrupt, raising=False)
     assert "repeat the command" in sh("qa-train baseline --train train --val val --out m", status=130).stderr
+
+
+def test_adapt_reads_a_spreadsheet_and_bare_text_with_their_own_columns(sh, tiny_generator, monkeypatch):
+    monkeypatch.setattr("trainer.adaptation.recipe._MOST_ASKED", 16)
+    rows = (f"the lamp {n} is in the attic,where is lamp {n}?,attic\n" for n in range(10))
+    Path("labelled.csv").write_text("blurb,question,answer\n" + "".join(rows))
+    Path("more.csv").write_text("blurb,stars\nthe kettle is in the tower,5\n")
+    line = f"qa-train adapt --train labelled.csv --unlabelled more.csv --generator {tiny_generator} --json"
+    result = json.loads(sh(f"{line} --column context=blurb --model tiny --teacher none --out reader").stdout)
+    assert (result["scored_on"], list(result["models"])) == ("validation", ["start", "plain", "adapt"])
+    assert any("model-labelled" in step for step in result["recipe"])
+    assert "mean of 2" in sh("qa-train average reader tiny --out mean").stdout
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "filter corpus/data",
+        "label x=corpus",
+        "ask --train train --held-out corpus",
+        "ask --train train --unlabelled corpus",
+    ],
+)
+def test_a_corpus_that_is_an_input_is_never_overwritten(sh, command):
+    sh("qa-aug convert val --out corpus --to parquet")
+    assert "never replaced" in sh(f"qa-train {command} --model tiny --out corpus --overwrite", 1).stderr

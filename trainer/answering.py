@@ -63,7 +63,7 @@ class Answerer:
             "max_length": self.cutter.max_length,
             "overlap": self.cutter.overlap,
             "max_answer_tokens": self.max_answer_tokens,
-            "decoder": self.decoder,
+            **({} if self.decoder == "likeliest" else {"decoder": self.decoder}),
             "no_answer": "never" if threshold is None else threshold,
         }
 

@@ -53,11 +53,12 @@ def ask(
     fields of `AskOptions`.
     """
     settings = checked(AskOptions, options)
-    refuse_to_replace(train, out)
+    for data in (train, [] if held_out is None else held_out):
+        refuse_to_replace(data, out)
     questions = load_labelled(train, "the generator to learn from")
     examples = list(questions[questions.index["answerable"]].sample(settings.lessons or 1024))
     if not examples:
-        raise TrainerError(
+        raise NothingToAskError(
             "No training question has an answer, so there is no style to learn. Give some that do."
         )
     held = None if held_out is None else load(held_out)
@@ -92,6 +93,11 @@ def _drafts(
 ) -> Iterator[list[Question]]:
     """Batches of different questions, each with the answer that it was written for."""
     generator = Generator(settings.generator, settings.seed)
+    if not generator.can_write([example.question for example in examples]):
+        raise NothingToAskError(
+            f"The generator {settings.generator!r} lacks the characters of your questions. "
+            "Give a --generator for their language."
+        )
     if settings.lessons:
         lessons = [(Cue(example.context, *example.spans[0]), example.question) for example in examples]
         generator.learn(lessons, settings.lessons)

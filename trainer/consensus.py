@@ -27,10 +27,11 @@ def mutual_f1(texts: Sequence[str]) -> np.ndarray:
     cells = []
     for row, text in enumerate(texts):
         repeats: dict[str, int] = {}
-        for word in words_of(text, lang):
+        # Scoring ignores articles and punctuation, but "A" or "%" can be the answer.
+        for word in words_of(text, lang) or [text]:
             repeats[word] = repeats.get(word, 0) + 1
             cells.append((row, columns.setdefault((word, repeats[word]), len(columns))))
     holds = np.zeros((len(texts), len(columns)))
-    holds[tuple(np.array(cells, int).reshape(-1, 2).T)] = 1
+    holds[tuple(np.transpose(cells))] = 1
     sizes = holds.sum(axis=1)
-    return 2 * (holds @ holds.T) / np.maximum(sizes[:, None] + sizes, 1)
+    return 2 * (holds @ holds.T) / (sizes[:, None] + sizes)

@@ -48,7 +48,7 @@ def write_questions(
     options: Mapping[str, Any],
     overwrite: bool,
 ) -> Written:
-    """Write each question that comes with True. `judged` is first read once the writer has accepted `out`."""
+    """Write each question that comes with True."""
     result = Written(Path(out), Counter(), Counter())
 
     def kept() -> Iterator[Question]:

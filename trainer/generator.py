@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, BatchEncoding
+from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer, BatchEncoding
 
 from trainer.cpu_tuning import keep_freed_memory, limit_kernel_caches
 from trainer.errors import TrainerError
@@ -20,6 +20,7 @@ _LESSON_SIZE = 8
 _LEARNING_RATE = 3e-4
 _MOST_TOKENS = 48
 _TEMPERATURE = 0.7
+_MOST_UNKNOWN = 0.05
 
 
 class Cue(NamedTuple):
@@ -32,13 +33,16 @@ class Cue(NamedTuple):
     @property
     def prompt(self) -> str:
         end = min(self.end, self.start + _LONGEST_ANSWER)
-        low, high = max(0, self.start - _SURROUNDINGS), end + _SURROUNDINGS
-        words = self.context[low:high].split()
+        before = self.context[max(0, self.start - _SURROUNDINGS) : self.start]
+        after = self.context[end : end + _SURROUNDINGS]
         # The words at the cuts are likely to be broken.
-        excerpt = " ".join(words[low > 0 : len(words) - (high < len(self.context))])
-        return (
-            f"{excerpt}\n\nWrite a question about this text. The answer is: {self.context[self.start : end]}"
-        )
+        if self.start > _SURROUNDINGS:
+            before = before.split(" ", 1)[-1]
+        if end + _SURROUNDINGS < len(self.context):
+            after = after.rsplit(" ", 1)[0]
+        answer = self.context[self.start : end]
+        excerpt = " ".join((before + answer + after).split())
+        return f"{excerpt}\n\nWrite a question about this text. The answer is: {answer}"
 
 
 class Generator:
@@ -54,13 +58,15 @@ class Generator:
                 )
                 self._tokenizer = AutoTokenizer.from_pretrained(name)
         except (OSError, ValueError) as error:
-            raise TrainerError(
-                f"Cannot load the generator {name!r}: {str(error).splitlines()[0].rstrip('.')}. "
-                "Give the folder or the Hugging Face name of a sequence-to-sequence model."
-            ) from None
+            raise _cannot_load(name, error) from None
         if self._device.type == "cpu":
             keep_freed_memory()
             limit_kernel_caches()
+
+    def can_write(self, texts: Sequence[str]) -> bool:
+        ids = self._encode(list(texts))
+        unknown = (ids.input_ids == (self._tokenizer.unk_token_id or -1)).sum()
+        return bool(unknown <= _MOST_UNKNOWN * ids.attention_mask.sum())
 
     def learn(self, examples: Sequence[tuple[Cue, str]], lessons: int) -> None:
         """Fit the decoder to `lessons` examples drawn from these. Style needs no change to the encoder."""
@@ -119,3 +125,19 @@ class Generator:
 
     def _reseed(self) -> None:
         torch.manual_seed(int(self._rng.integers(2**62)))
+
+
+def check_generator(name: str) -> None:
+    """Refuse a wrong name now, without loading any weights."""
+    try:
+        if not AutoConfig.from_pretrained(name).is_encoder_decoder:
+            raise ValueError("it has no decoder")
+    except (OSError, ValueError) as error:
+        raise _cannot_load(name, error) from None
+
+
+def _cannot_load(name: str, error: Exception) -> TrainerError:
+    return TrainerError(
+        f"Cannot load the generator {name!r}: {str(error).splitlines()[0].rstrip('.')}. "
+        "Give the folder or the Hugging Face name of a sequence-to-sequence model."
+    )

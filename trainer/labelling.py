@@ -59,6 +59,8 @@ def taught(
         # The margin is a sum over start and end, and each of the two is to bear half of it.
         lead = math.inf if threshold is None else (threshold - candidate.no_answer_margin) / 2
         answerable = (1 + math.tanh(lead / temperature / 2)) / 2
+        if threshold is None and question.labelled and not question.spans:
+            answerable = 0  # a teacher that is made to answer knows no better than the label
         if not question.labelled:
             question = as_model_labelled(question, answer, teacher.name)
         scores = TeacherScores.from_logits(context, windows, answerable, temperature)

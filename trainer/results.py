@@ -45,9 +45,6 @@ class TrainResult:
 
     @property
     def log(self) -> list[dict[str, Any]]:
-        """Empty for a model that was not trained but averaged."""
-        if METRICS_FILE not in self.record["files"]:
-            return []
         return [json.loads(line) for line in (self.path / METRICS_FILE).read_bytes().splitlines()]
 
     def __rich__(self) -> Group:

@@ -32,7 +32,7 @@ def write_table(
     """
     tables = _checked([table] if isinstance(table, pa.Table) else table)
     # Wrong columns should not cost a corpus to `overwrite`.
-    first = list(islice(tables, 1))
+    first = list(islice(tables, 1 if overwrite else 0))
     return write_corpus(
         chain(first, tables), out, report=ReadReport(), options=dict(options), overwrite=overwrite
     )

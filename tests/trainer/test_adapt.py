@@ -19,6 +19,7 @@ from trainer.adaptation.workshop import Contender
 from trainer.errors import TrainerError
 from trainer.loading import load
 from trainer.loop import Loop, hurried
+from trainer.network import Network
 from trainer.sampling import Position, Step
 from trainer.scores import Scores
 
@@ -95,7 +96,7 @@ def test_a_larger_teacher_is_fine_tuned_first_and_the_result_keeps_the_students_
 
 def test_a_teacher_that_is_clearly_worse_is_left_out(adapt, tmp_path):
     result = adapt(val=toy(20, 3), teacher=str(tiny.save_model(tmp_path / "teacher", layers=3)))
-    assert "clearly worse" in result.record["recipe"][0]
+    assert "clearly worse" in result.record["recipe"][1]
 
 
 def test_an_interrupted_run_goes_on_and_a_finished_one_is_reused(adapt, trained_on, monkeypatch):
@@ -106,6 +107,34 @@ def test_an_interrupted_run_goes_on_and_a_finished_one_is_reused(adapt, trained_
         adapt(seed=1)
     assert adapt().record == adapt().record
     assert len(trained_on) == 3
+
+
+def test_a_starting_model_that_knows_the_test_is_called_optimistic(adapt):
+    assert "had already met 12 test questions" in shown(adapt(toy(12, 2), test=toy(12)))
+
+
+def test_a_wrong_generator_or_teacher_is_refused_before_any_training(adapt, trained_on, tiny_model, tmp_path):
+    with pytest.raises(TrainerError, match="Cannot load the generator"):
+        adapt(generator=str(tiny_model), unlabelled=toy(2, 5))
+    with pytest.raises(TrainerError, match="--teacher none"):
+        adapt(teacher=str(tmp_path))
+    assert not trained_on
+
+
+def test_a_machine_that_slows_down_still_keeps_to_the_time(adapt, monkeypatch):
+    read, waited, clock = Network.forward, [0.0], time.monotonic
+
+    def forward(network, windows):
+        # Slow only once the speed has been measured.
+        if network.training or waited[0]:
+            waited[0] += 0.4 * len(windows)
+        return read(network, windows)
+
+    monkeypatch.setattr(Network, "forward", forward)
+    monkeypatch.setattr(time, "monotonic", lambda: clock() + waited[0])
+    result = adapt(toy(40, 2), val=toy(10, 3), test=toy(500, 4), minutes=4)
+    assert result.record["seconds"] <= 240
+    assert "a sample of the 500" in shown(result)
 
 
 def test_too_little_time_is_refused_before_any_training(adapt, trained_on):
@@ -123,7 +152,7 @@ def test_a_simpler_model_wins_only_on_clear_evidence(right, expected):
     questions = load(toy(40))
     contenders = [
         Contender(
-            name, "", {}, Scores(questions, np.repeat(100.0 * (np.arange(40) < count), 2).reshape(-1, 2))
+            name, "", {}, Scores(questions, np.repeat(100.0 * (np.arange(40) < count), 2).reshape(-1, 2)), 0
         )
         for name, count in zip(("recipe", "plain", "start"), right, strict=True)
     ]
@@ -175,7 +204,8 @@ def test_a_late_run_finishes_its_schedule_at_the_deadline_and_a_punctual_one_is_
             now += 1
             result.append(step)
             if step.after == 1:
-                return result
+                break
+        return result
 
     assert taken(101) == steps
     late = taken(30)

@@ -47,7 +47,7 @@ def test_a_deadline_ends_the_writing(ask):
 
 
 def test_held_out_text_gets_no_questions_however_it_is_cut(ask):
-    secret = "gulls circle rocky cliffs loudly the anchor is in the harbour often trams cross busy bridges quickly tonight"
+    secret = "gulls circle rocky cliffs loudly " * 3 + "the anchor is in the harbour"
     free = "trams cross the kettle is in the tower"
     unlabelled = passages(f"Chapter 1\n{secret.upper().replace(' ', '  ')}, and more", free)
     held_out = table(row("v", secret, "where is the anchor?", "harbour"))
@@ -79,3 +79,20 @@ def test_the_generator_learns_the_users_style(tiny_generator):
 def test_a_model_that_cannot_write_is_refused(ask, tiny_model):
     with pytest.raises(TrainerError, match="Cannot load the generator"):
         ask(generator=str(tiny_model))
+
+
+def test_a_script_without_spaces_reaches_the_generator_or_is_refused(ask):
+    assert "东" * 150 + "京" + "西" * 150 in Cue("东" * 200 + "京" + "西" * 200, 200, 201).prompt
+    with pytest.raises(TrainerError, match="lacks the characters"):
+        ask(train=table(row("a", "灯在阁楼", "灯在哪里", "阁楼")))
+
+
+def test_an_occupied_folder_is_refused_before_any_work_and_an_interrupted_one_is_not(ask, monkeypatch):
+    ask("done")
+    with monkeypatch.context() as patch:
+        patch.setattr(Generator, "ask", lambda *_: (_ for _ in ()).throw(KeyboardInterrupt))
+        with pytest.raises(augment.AugmentError, match="--overwrite"):
+            ask("done")
+        with pytest.raises(KeyboardInterrupt):
+            ask("half")
+    assert ask("half").kept

@@ -32,7 +32,7 @@ def test_rivals_are_compared_by_the_f1_that_scores_them(texts):
         (["cellar", "old oak attic", "old oak"], 1),
         (["大阪", "东京都市", "东京都"], 1),
         (["cellar", "attic", "tower"], 0),
-        (["!", "the", "."], 0),
+        (["A", "cellar", "."], 0),
     ],
 )
 def test_answers_that_agree_outvote_a_lone_likelier_one(texts, chosen):
@@ -56,11 +56,9 @@ def test_a_span_in_two_windows_votes_once():
     assert sorted(span.start for span in spans) == list(range(0, 300, 5))
 
 
-def test_a_model_keeps_its_decoder_and_one_stored_without_takes_the_likeliest(tiny_model, tmp_path):
-    trainer.finetune(toy(8), toy(4, 1), model=tiny_model, out=tmp_path, epochs=1, decoder="consensus")
-    assert trainer.Reader(tmp_path).answerer.decoder == "consensus"
-    assert trainer.Reader(tmp_path, decoder="likeliest").answerer.decoder == "likeliest"
-    stored = json.loads((tmp_path / "reader.json").read_text())
-    del stored["decoder"]
-    (tmp_path / "reader.json").write_text(json.dumps(stored))
-    assert trainer.Reader(tmp_path).answerer.decoder == "likeliest"
+@pytest.mark.parametrize(("decoder", "other"), [("consensus", "likeliest"), (None, "consensus")])
+def test_a_model_keeps_its_decoder(decoder, other, tiny_model, tmp_path):
+    trainer.finetune(toy(8), toy(4, 1), model=tiny_model, out=tmp_path, epochs=1, decoder=decoder)
+    assert json.loads((tmp_path / "reader.json").read_text()).get("decoder") == decoder
+    assert trainer.Reader(tmp_path).answerer.decoder == (decoder or "likeliest")
+    assert trainer.Reader(tmp_path, decoder=other).answerer.decoder == other

@@ -61,6 +61,29 @@ def test_every_recipe_runs_end_to_end(recipe, run):
     assert {path.name for path in summary.out.glob("*.png")} == expected
 
 
+def test_steps_in_which_models_make_data_and_are_averaged(run, tiny_generator, trained_model):
+    text = f"""
+        data = {{ train = "indomain_train", val = "indomain_val", test = "oodomain_val" }}
+        training = {{ val = "val", epochs = 1, lang = "de" }}
+        steps.copies = {{ do = "augment", data = "train", ops = ["rs"], n_aug = 1 }}
+        steps.sound = {{ do = "filter", data = "copies" }}
+        steps.taught = {{ do = "label", data = "sound" }}
+        steps.asked = {{ do = "ask", train = "train", generator = '{tiny_generator}', count = 8, min_f1 = 0 }}
+        steps.one = {{ do = "finetune", train = ["taught", "asked"] }}
+        steps.two = {{ do = "finetune", train = ["taught", "asked"], replica = 1 }}
+        steps.mean = {{ do = "average", models = ["one", "two"], decoder = "consensus" }}
+        evaluate = {{ data = "test", reference = "one" }}
+    """
+    with pytest.raises(TrainerError, match="write_table"):
+        run(text)
+    summary = run(text, write=augment.write_table, model=str(trained_model))
+    one, two, mean = summary.outcomes
+    assert one.training.record["train"]["farm"] > 6
+    assert one.training.log != two.training.log
+    assert mean.job.options == {"lang": "de", "decoder": "consensus"}
+    assert (summary.out / "learning_curves.png").exists()
+
+
 def test_a_dry_run_lists_the_grid_and_writes_nothing(run, tmp_path):
     labels = ["copies[n_aug=1]", "copies[n_aug=2]", "base", "tuned[n_aug=1]", "tuned[n_aug=2]"]
     jobs = run(CHAIN, dry_run=True).jobs

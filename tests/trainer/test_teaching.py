@@ -72,6 +72,11 @@ def test_a_teacher_that_abstains_teaches_no_answer(trained_model, tmp_path):
     assert example.target[:, 0] == pytest.approx(1)
 
 
+def test_a_teacher_that_must_answer_does_not_overrule_an_unanswerable_label(trained_model, tmp_path):
+    (example,) = first_step(label(toy(1, unanswerable=1), trained_model, tmp_path))
+    assert example.target[:, 0] == pytest.approx(1)
+
+
 def test_copies_of_model_labelled_rows_stay_marked_and_ignore_the_old_scores(trained_model, tmp_path):
     corpus = label(toy(4, labelled=False, filler=20), trained_model, tmp_path / "taught")
     augment.generate(corpus, tmp_path / "copies", ops=["rd"], n_aug=1)

@@ -12,7 +12,7 @@ import pyarrow as pa
 from trainer import model_folder as files
 from trainer.adaptation.inputs import Inputs
 from trainer.adaptation.journal import Journal
-from trainer.adaptation.recipe import NO_TEACHER, Recipe
+from trainer.adaptation.recipe import Recipe, wants_teacher
 from trainer.adaptation.report import AdaptResult, model_card, side_by_side
 from trainer.adaptation.sizing import COMPARED, Run, Sizes, fewest_minutes
 from trainer.adaptation.speed import Costs, measure
@@ -20,16 +20,22 @@ from trainer.adaptation.workshop import Contender, Workshop
 from trainer.comparison import is_clearly_worse
 from trainer.corpus_output import Write
 from trainer.errors import TrainerError
+from trainer.evaluation import count_met
+from trainer.generator import check_generator
 from trainer.hardware import start_accelerator
 from trainer.loading import Data
-from trainer.models import load_pretrained, relative_cost
+from trainer.models import load_pretrained
 from trainer.options import BEST_READER, QUICK_READER, AdaptOptions, checked
 from trainer.passages import check_passages
+from trainer.questions import Questions
 from trainer.run_folder import RunFolder
 
 # The rest is for what no estimate covers, and for starting the process.
 _USABLE_SHARE = 0.95
+# Of the rest, what the test may take before it is cut to a sample.
+_TEST_OVERRUN_SHARE = 0.03
 _START_SECONDS = 8
+# With time for fewer questions in one fine-tune, the quicker model is the better choice.
 _ENOUGH_SEEN = 256
 
 
@@ -72,56 +78,67 @@ def adapt(
             raise TrainerError("adapt runs in one process. Start it without torchrun or accelerate launch.")
         with folder.claimed(overwrite):
             journal = Journal(folder, 60 * settings.minutes * _USABLE_SHARE, began, progress)
-            _adapt(Workshop(inputs, settings, journal), start, unlabelled, write, folder)
+            chosen, record = _adapt(inputs, settings, journal, start, unlabelled, write)
+            folder.publish(load_pretrained(chosen.model), chosen.reader, record, model_card)
     return AdaptResult(folder.path, files.read_record(folder.path / files.TRAINING_FILE))
 
 
 def _adapt(
-    shop: Workshop, model: str | None, unlabelled: pa.Table | None, write: Write, folder: RunFolder
-) -> None:
-    given, journal = shop.inputs, shop.journal
-    plan = journal.once("plan", lambda: _plan(shop, model))
-    model, costs = plan["model"], Costs(*plan["costs"])
+    given: Inputs,
+    options: AdaptOptions,
+    journal: Journal,
+    model: str | None,
+    unlabelled: pa.Table | None,
+    write: Write,
+) -> tuple[Contender, dict[str, Any]]:
+    """The model to save, and its record."""
+    plan = journal.once(
+        "plan", lambda: _plan(Workshop(given, options, journal), model, unlabelled is not None)
+    )
+    model, measured = plan["model"], Costs(*plan["costs"])
     sizes = Sizes(plan["val"], plan["test"], Run(*plan["plain"]))
-    shop = replace(shop, inputs=replace(given, val=given.val.sample(sizes.val)))
+    shop = Workshop(replace(given, val=given.val.sample(sizes.val)), options, journal)
     journal.say(f"Adapting {model} to {len(given.train):,} questions, and validating on {sizes.val:,}.")
 
-    seconds = journal.left - COMPARED * sizes.scoring_seconds(costs)
-    tuned, took = shop.train("the plain fine-tune", model, given.train, sizes.plain, seconds)
-    # A whole run tells more of this machine's speed than the first measurement did.
-    costs = costs.times(max(1, took / sizes.plain.seconds(costs)))._replace(
-        training=max(took - costs.handling, took / 2) / (sizes.plain.questions * sizes.plain.epochs)
-    )
-    plain = shop.validate("the plain fine-tune", tuned)
+    seconds = journal.left - COMPARED * sizes.scoring_seconds(measured)
+    tuned = shop.train("the plain fine-tune", model, given.train, sizes.plain, seconds)
+    plain = shop.validate("the plain fine-tune", tuned.folder)
     start = shop.validate("the starting model", model)
-    reserve = COMPARED * sizes.scoring_seconds(costs) - (COMPARED - 1) * sizes.val * costs.validation
-    recipe = Recipe(shop, model, plain, sizes.plain, costs, reserve, unlabelled, write)
-    chosen, fallbacks = choose(recipe.make(), plain, start)
+    costs = measured.reading_at(start.seconds_each).training_at(
+        tuned.seconds, sizes.plain.questions * sizes.plain.epochs
+    )
+    recipe = Recipe(shop, model, plain, sizes.plain, costs, sizes.closing_seconds(costs), unlabelled, write)
+    own = recipe.make()
+    chosen, fallbacks = choose(own, plain, start)
 
     contenders = {"start": start, "plain": plain, "adapt": chosen}
     if given.test:
-        test = given.test.sample(sizes.test)
+        latest, spare = costs.reading_at(own.seconds_each), _TEST_OVERRUN_SHARE * 60 * options.minutes
+        test = given.test.sample(
+            journal.once("size the test", lambda: sizes.test_within(journal.left + spare, latest))
+        )
         scores = {name: shop.test(contender, test) for name, contender in contenders.items()}
     else:
         scores = {name: contender.validation for name, contender in contenders.items()}
+    sources = [model, options.teacher]
     met = {"selection_keys": shop.inputs.val.keys, "training_keys": given.train.keys}
-    names = {name: files.public_name(getattr(shop.options, name)) for name in ("teacher", "generator")}
-    record = {
+    names = {name: files.public_name(getattr(options, name)) for name in ("teacher", "generator")}
+    return chosen, {
         "stage": "adapt",
         "model": files.public_name(model),
-        "options": shop.options.model_dump() | names,
+        "options": options.model_dump() | names,
         "train": given.train.domains,
         "questions": {"validation": len(given.val), "test": len(given.test or ())},
         "leaks": asdict(given.leaks),
-        "recipe": recipe.steps,
+        "met_before": _met_before(sources, shop.inputs),
+        "recipe": [f"Plain fine-tune: {tuned.description}.", *recipe.steps],
         "fallbacks": fallbacks,
         "validation": chosen.validation.to_dict() | {"chose_checkpoint": sizes.val},
         "scored_on": "test" if given.test else "validation",
         **side_by_side(scores),
         "seconds": round(journal.spent),
-        **files.inherited_keys([model], met),
+        **files.inherited_keys(sources, met),
     }
-    folder.publish(load_pretrained(chosen.model), chosen.reader, record, model_card)
 
 
 def choose(*contenders: Contender) -> tuple[Contender, list[str]]:
@@ -137,7 +154,7 @@ def choose(*contenders: Contender) -> tuple[Contender, list[str]]:
     return chosen, reasons
 
 
-def _plan(shop: Workshop, model: str | None) -> dict[str, Any]:
+def _plan(shop: Workshop, model: str | None, has_text: bool) -> dict[str, Any]:
     """Without a `model`, take the best reader where there is time to fit it, and else a quicker one."""
     inputs, journal = shop.inputs, shop.journal
     counts = len(inputs.train), len(inputs.val), len(inputs.test or ())
@@ -152,9 +169,24 @@ def _plan(shop: Workshop, model: str | None) -> dict[str, Any]:
             f"--minutes {shop.options.minutes:g} is too short for {name} and this data on this machine. "
             f"Allow {needed} or more, or give a smaller --model."
         )
-    if shop.options.teacher != NO_TEACHER:
-        relative_cost(shop.options.teacher, name)  # a wrong name should not wait for the first fine-tune
+    # A wrong name should not wait for the first fine-tune.
+    if wants_teacher(shop.options.teacher, name) or has_text:
+        check_generator(shop.options.generator)
     return {"model": name, "costs": list(costs), **sizes._asdict()}
+
+
+def _met_before(models: list[str], inputs: Inputs) -> dict[str, int]:
+    """How many held-out questions the given models already know, by their own records."""
+
+    def met(questions: Questions | None, *roles: str) -> int:
+        return (
+            max(count_met(model, questions, role) for model in models for role in roles) if questions else 0
+        )
+
+    return {
+        "validation": met(inputs.val, "training_keys"),
+        "test": met(inputs.test, "training_keys", "selection_keys"),
+    }
 
 
 def _digest(unlabelled: pa.Table | None) -> str | None:

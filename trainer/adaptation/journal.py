@@ -33,7 +33,7 @@ class Journal:
         return self._folder.parts / name
 
     def once(self, name: str, work: Callable[[], Entry]) -> Entry:
-        """The result of `work`, which JSON must keep as it is, from this call or an interrupted one."""
+        """The result of `work`, from this call or, through JSON, from an interrupted one."""
         if name not in self._entries:
             self._entries[name] = work()
             draft = self._path.with_suffix(".draft")

@@ -1,6 +1,8 @@
 """The chain of ingredients that measured best. docs/adapt.md has the evidence."""
 
+import math
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import pyarrow as pa
@@ -12,13 +14,18 @@ from trainer.asking import NothingToAskError, ask
 from trainer.averaging import average
 from trainer.comparison import is_clearly_worse
 from trainer.corpus_output import Write
+from trainer.errors import TrainerError
 from trainer.loading import load
 from trainer.models import relative_cost
+from trainer.options import BEST_READER
+from trainer.questions import Questions
 from trainer.training import usual_epochs
 
 NO_TEACHER = "none"
 _MOST_RUNS = 3
 _TEACHER_SHARE = 0.3
+# A run may be this much longer than its time, since its deadline only trims the end.
+_OVERRUN = 1.25
 # Of the time left once there is a teacher: for the new questions, and of that, for writing them.
 _PRACTICE_SHARE = 0.75
 _WRITING_SHARE = 0.6
@@ -28,6 +35,16 @@ _MOST_ASKED = 4000
 _FEWEST_ASKED = 250
 # A new question is written, read by the teacher and learnt, in about three times the cost of the last.
 _ASKING_COST = 3
+
+
+def wants_teacher(teacher: str, model: str) -> bool:
+    """The default teacher is for smaller models. One that the user names is always tried."""
+    if teacher == NO_TEACHER:
+        return False
+    try:
+        return relative_cost(teacher, model) > 1 or teacher != BEST_READER
+    except TrainerError as error:
+        raise TrainerError(f"{error} To do without a teacher, pass --teacher {NO_TEACHER}.") from None
 
 
 @dataclass
@@ -46,14 +63,18 @@ class Recipe:
     steps: list[str] = field(default_factory=list)
 
     def make(self) -> Contender:
-        base, runs = self.start, [self.plain.model]
-        if (teacher := self._teacher()) and (practised := self._practise(teacher)):
-            base, runs = practised, []
-        runs += self._fine_tunes(base, runs)
+        # With no teacher, the plain fine-tune can still label the user's text.
+        teacher = self._teacher() or (None if self.unlabelled is None else self.plain)
+        if teacher and (questions := self._new_questions(teacher)):
+            practised = self._practise(questions)
+            runs = [self._fine_tune(1, practised, self._short_run)]
+            runs += self._further_runs(practised, self._short_run)
+        else:
+            runs = [self.plain.model, *self._further_runs(self.start, self.plain_run)]
         out = self.shop.journal.path("average")
         average(runs, out=out, overwrite=True)
         self.steps.append(
-            f"Averaged {len(runs)} fine-tunes." if len(runs) > 1 else "Had time for one fine-tune."
+            f"Averaged {len(runs)} fine-tunes." if runs[1:] else "No time to average fine-tunes."
         )
         self.steps.append("Answers by consensus.")
         return self.shop.validate("the recipe", str(out), decoder="consensus")
@@ -62,42 +83,46 @@ class Recipe:
     def _left(self) -> float:
         return self.shop.journal.left - self.reserve
 
-    def _teacher(self) -> Contender | None:
-        """A larger model, fine-tuned first. Failing that, the plain fine-tune labels the user's text."""
-        shop, name = self.shop, self.shop.options.teacher
-        own = self.plain if self.unlabelled is not None else None
-        if name == NO_TEACHER or (ratio := relative_cost(name, self.start)) <= 1:
-            return own
-        costs, train = self.costs.times(ratio), shop.inputs.train
+    @property
+    def _short_run(self) -> Run:
+        return self.plain_run._replace(epochs=math.ceil(self.plain_run.epochs / 2))
 
-        def size() -> list[int] | None:
+    def _teacher(self) -> Contender | None:
+        """A stronger model, fine-tuned first: untouched, it can be worse than its student."""
+        shop, name, train = self.shop, self.shop.options.teacher, self.shop.inputs.train
+        if not wants_teacher(name, self.start):
+            return None
+        costs = self.costs.times(relative_cost(name, self.start))
+
+        def size() -> Run | None:
             seconds = _TEACHER_SHARE * self._left - len(shop.inputs.val) * costs.validation
             run = Run.within(seconds, costs, len(train), max(2, usual_epochs(len(train)) // 2))
-            return list(run) if run.questions == len(train) and self._can_ask(1 - _TEACHER_SHARE) else None
+            return run if run.questions == len(train) and self._can_ask(1 - _TEACHER_SHARE) else None
 
-        if not (sized := shop.journal.once("size the teacher", size)):
+        if not (run := shop.journal.once("size the teacher", size)):
             self.steps.append("Left out the teacher, for lack of time.")
-            return own
-        folder, _ = shop.train(
-            "the teacher", name, train, Run(*sized), 1.5 * _TEACHER_SHARE * self._left, answers="every"
-        )
-        teacher = shop.validate("the teacher", folder)
+            return None
+        seconds = _OVERRUN * _TEACHER_SHARE * self._left
+        trained = shop.train("the teacher", name, train, Run(*run), seconds, answers="every")
+        teacher = shop.validate("the teacher", trained.folder)
         if is_clearly_worse(teacher.validation, self.plain.validation):
             self.steps.append("Left out the teacher, which did clearly worse than the plain fine-tune.")
-            return own
-        self.steps.append(f"Fine-tuned a teacher, to a validation F1 of {teacher.validation.f1:.1f}.")
+            return None
+        self.steps.append(
+            f"Teacher: {trained.description}, to a validation F1 of {teacher.validation.f1:.1f}."
+        )
         return teacher
 
     def _can_ask(self, share: float) -> bool:
         return share * _PRACTICE_SHARE * self._left > _FEWEST_ASKED * _ASKING_COST * self.costs.training
 
-    def _practise(self, teacher: Contender) -> str | None:
-        """The starting model, after it has learnt the teacher's answers to new questions."""
+    def _new_questions(self, teacher: Contender) -> Questions | None:
         shop, out = self.shop, self.shop.journal.path("questions")
 
-        def write_questions() -> str | None:
+        def obstacle() -> str:
+            """Write the questions, or say why not."""
             if not self._can_ask(1):
-                return "for lack of time"
+                return "There was too little time."
             shop.journal.say("Writing questions.")
             settings = shop.options.model_dump(include={"seed", "generator", "lang"})
             try:
@@ -112,40 +137,41 @@ class Recipe:
                     overwrite=True,
                     progress=shop.journal.shown,
                     count=_MOST_ASKED,
+                    # The student learns the teacher's scores, whatever answer a question was written for.
                     min_f1=0,
                     **settings | shop.reader_options | teacher.reader,
                 )
-            except NothingToAskError:
-                return "as there is no passage to ask about"
-            return None if written.kept else "as the generator wrote none"
+            except NothingToAskError as error:
+                return str(error)
+            return "" if written.kept else "The generator finished none."
 
-        if reason := shop.journal.once("write questions", write_questions):
-            self.steps.append(f"Left out new questions, {reason}.")
+        if reason := shop.journal.once("write questions", obstacle):
+            self.steps.append(f"Left out new questions. {reason}")
             return None
-        questions = load(out)
-        seconds = self._left - min(self._left / 3, self._fine_tune_run.seconds(self.costs))
+        return load(out)
+
+    def _practise(self, questions: Questions) -> str:
+        seconds = self._left - min(self._left / 3, self._short_run.seconds(self.costs))
         run = Run(len(questions), 1)
-        self.steps.append(f"Practised on {len(questions):,} model-labelled questions.")
-        return shop.train(
+        trained = self.shop.train(
             "on the new questions", self.start, questions, run, seconds, learning_rate=_PRACTICE_RATE
-        )[0]
+        )
+        self.steps.append(f"Practice on model-labelled questions: {trained.description}.")
+        return trained.folder
 
-    @property
-    def _fine_tune_run(self) -> Run:
-        return self.plain_run._replace(epochs=max(1, self.plain_run.epochs // 2))
+    def _further_runs(self, base: str, run: Run) -> Iterator[str]:
+        """Runs that differ from the first in their seed, for as long as there is time."""
+        for number in range(2, _MOST_RUNS + 1):
+            if self.shop.journal.once(
+                f"skip run {number}", lambda: run.seconds(self.costs) > _OVERRUN * self._left
+            ):
+                return
+            yield self._fine_tune(number, base, run)
 
-    def _fine_tunes(self, base: str, made: list[str]) -> list[str]:
-        """Runs on the user's questions that differ in their seed, for as long as there is time."""
-        shop, run = self.shop, self.plain_run if made else self._fine_tune_run
-        folders: list[str] = []
-        for number in range(len(made) + 1, _MOST_RUNS + 1):
-            fits = shop.journal.once(f"size run {number}", lambda: 0.9 * run.seconds(self.costs) < self._left)
-            if number > 1 and not fits:
-                break
-            seed = (shop.options.seed + number) % 2**63
-            folders.append(
-                shop.train(
-                    f"run {number}", base, shop.inputs.train, run, self._left, seed=seed, answers="every"
-                )[0]
-            )
-        return folders
+    def _fine_tune(self, number: int, base: str, run: Run) -> str:
+        shop, seed = self.shop, (self.shop.options.seed + number) % 2**63
+        trained = shop.train(
+            f"run {number}", base, shop.inputs.train, run, self._left, seed=seed, answers="every"
+        )
+        self.steps.append(f"Run {number}: {trained.description}.")
+        return trained.folder

@@ -72,7 +72,9 @@ def model_card(record: Mapping[str, Any]) -> str:
         *(markdown_table(*each) for each in _tables(record)),
         markdown_table(["notes"], [[note] for note in _notes(record)]),
         "## Training data\n",
-        markdown_table(("domain", "rows"), [(name, f"{rows:,}") for name, rows in record["train"].items()]),
+        markdown_table(
+            ("domain", "rows given"), [(name, f"{rows:,}") for name, rows in record["train"].items()]
+        ),
     ]
     return "\n".join(sections)
 
@@ -111,6 +113,11 @@ def _notes(record: Mapping[str, Any]) -> list[str]:
         )
     if record["scored_on"] != "test":
         notes.append("Optimistic: these questions also chose the model. --test gives a fair score.")
+    for part, known in record["met_before"].items():
+        if known:
+            notes.append(
+                f"Optimistic: the starting model or the teacher had already met {known:,} {part} questions."
+            )
     if (leaks := Leaks(**record["leaks"])) != Leaks():
         notes.append(str(leaks))
-    return [*notes, " ".join([f"Began from {record['model']}.", *record["recipe"]]), *record["fallbacks"]]
+    return [*notes, f"Began from {record['model']}.", *record["recipe"], *record["fallbacks"]]

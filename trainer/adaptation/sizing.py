@@ -28,6 +28,9 @@ class Run(NamedTuple):
         affordable = max(0, int((seconds - costs.handling) / costs.training))
         return cls(min(questions, affordable), min(epochs, max(1, affordable // questions)))
 
+    def __str__(self) -> str:
+        return f"{self.epochs} epoch{'s' * (self.epochs > 1)} of {self.questions:,} questions"
+
     def seconds(self, costs: Costs) -> float:
         return costs.handling + self.questions * self.epochs * costs.training
 
@@ -54,6 +57,14 @@ class Sizes(NamedTuple):
     def scoring_seconds(self, costs: Costs) -> float:
         """For one model."""
         return costs.handling + self.val * costs.validation + self.test * costs.test
+
+    def closing_seconds(self, costs: Costs) -> float:
+        """To validate the recipe's result, and to test all three models."""
+        return self.val * costs.validation + COMPARED * (costs.handling + self.test * costs.test)
+
+    def test_within(self, seconds: float, costs: Costs) -> int:
+        """The planned test, or less of it where the machine has slowed down."""
+        return min(self.test, max(_FEWEST_SCORED, int(seconds / (COMPARED * costs.test))))
 
 
 def fewest_minutes(costs: Costs, train: int, val: int, test: int, usable: float, spent: float) -> int:

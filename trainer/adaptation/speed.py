@@ -26,6 +26,14 @@ class Costs(NamedTuple):
     test: float
     handling: float
 
+    def training_at(self, seconds: float, questions: int) -> "Costs":
+        """Corrected by a whole run, which says more than the first measurement did."""
+        return self._replace(training=max(seconds - self.handling, seconds / 2) / questions)
+
+    def reading_at(self, validation: float) -> "Costs":
+        """Corrected by a round of validation."""
+        return self._replace(validation=validation, test=self.test * validation / self.validation)
+
     def times(self, factor: float) -> "Costs":
         return Costs(*(cost * factor for cost in self))
 

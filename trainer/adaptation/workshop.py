@@ -22,6 +22,12 @@ from trainer.validation import Validator
 _NEVER = 10**9
 
 
+class Trained(NamedTuple):
+    folder: str
+    seconds: float
+    description: str
+
+
 class Contender(NamedTuple):
     """A model, the settings with which it was validated, and how it did."""
 
@@ -29,6 +35,8 @@ class Contender(NamedTuple):
     model: str
     reader: dict[str, Any]
     validation: Scores
+    # What each validation question took.
+    seconds_each: float
 
 
 @dataclass(frozen=True)
@@ -43,31 +51,30 @@ class Workshop:
 
     def train(
         self, name: str, model: str, questions: Questions, run: Run, seconds: float, **options: Any
-    ) -> tuple[str, float]:
-        """Fine-tune for at most `seconds`, keeping the last step. Gives the folder and the time it took."""
+    ) -> Trained:
+        """Fine-tune for at most `seconds`, keeping the last step."""
         out = self.journal.path(name)
+        usual = {"seed": self.options.seed, "epochs": run.epochs, "eval_every": _NEVER}
+        settings = FinetuneOptions.model_validate(self.reader_options | usual | options)
+        if run.questions < len(questions):
+            questions = questions[
+                np.random.default_rng(settings.seed).permutation(len(questions))[: run.questions]
+            ]
 
-        def work() -> float:
+        def work() -> tuple[float, bool]:
             began = time.monotonic()
-            self.journal.say(f"Training {name}: {run.questions:,} questions, epochs: {run.epochs}.")
-            values = {"seed": self.options.seed, "epochs": run.epochs, "eval_every": _NEVER, **options}
-            settings = FinetuneOptions(**self.reader_options, **values)
-            chosen = questions if run.questions >= len(questions) else questions.sample(run.questions)
+            self.journal.say(f"Training {name}: {run}.")
             # A small validation set would choose a checkpoint by luck, so the loop gets only a token of it.
+            token = self.inputs.val[:1]
             stage = Stage(
-                "finetune",
-                model,
-                chosen,
-                self.inputs.val[:1],
-                settings,
-                Leaks(),
-                deadline=began + seconds,
-                quiet=True,
+                "finetune", model, questions, token, settings, Leaks(), deadline=began + seconds, quiet=True
             )
             run_stage(stage, out, overwrite=True, progress=self.journal.shown)
-            return time.monotonic() - began
+            took = time.monotonic() - began
+            return took, took > seconds
 
-        return str(out), self.journal.once(f"train {name}", work)
+        took, was_late = self.journal.once(f"train {name}", work)
+        return Trained(str(out), took, f"{run}{', cut short for time' if was_late else ''}")
 
     def validate(self, name: str, model: str, **options: Any) -> Contender:
         """Score a model, tuning its no-answer threshold if the training data has unanswerable questions."""
@@ -77,12 +84,18 @@ class Workshop:
             answerer = Reader(model, **self.reader_options, **options).answerer
             settings = ValidationOptions(lang=self.options.lang)
             validator = Validator(answerer, val, settings, self.inputs.train.has_unanswerable)
-            scores, threshold = validator(start_accelerator())
+            accelerator, began = start_accelerator(), time.monotonic()
+            scores, threshold = validator(accelerator)
+            each = (time.monotonic() - began) / len(val)
             self.journal.say(f"Validation F1 of {name}: {scores.f1:.1f}.")
-            return {"reader": answerer.stored(threshold), "scores": scores.per_question.tolist()}
+            return {
+                "reader": answerer.stored(threshold),
+                "scores": scores.per_question.tolist(),
+                "each": each,
+            }
 
         entry = self.journal.once(f"validate {name}", work)
-        return Contender(name, model, entry["reader"], Scores(val, np.array(entry["scores"])))
+        return Contender(name, model, entry["reader"], Scores(val, np.array(entry["scores"])), entry["each"])
 
     def test(self, contender: Contender, questions: Questions) -> Scores:
         def work() -> list[list[float]]:

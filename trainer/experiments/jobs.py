@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
-from itertools import product
+from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
@@ -82,21 +82,17 @@ class Planner:
 
     def _variants(self, name: str, step: StepEntry, seed: int, made: dict[str, list[Job]]) -> Iterator[Job]:
         where = f"{self.origin}, steps.{name}"
+        kind = KINDS[step.do]
+        shared = ({"model": self.recipe.model} if "model" in kind.inputs else {}) | kind.shared(
+            self.recipe.training
+        )
         for point in product(*step.grid.values()):
             chosen = dict(zip(step.grid, point, strict=True))
-            kind = KINDS[step.do]
-            shared = {"model": self.recipe.model} if "model" in kind.inputs else {}
-            values = (
-                shared | (self.recipe.training if kind.trains else {}) | (step.model_extra or {}) | chosen
-            )
-            named = [
-                (role, name) for role in kind.inputs for name in _names(role, values.pop(role, None), where)
-            ]
-            candidates = [self._candidates(role, its_name, made, where) for role, its_name in named]
-            own_seed = (
-                seed
-                + _REPLICA_STRIDE * checked(Replica, {"replica": values.pop("replica", 0)}, where).replica
-            )
+            values = shared | (step.model_extra or {}) | chosen
+            names = {role: _names(role, values.pop(role, None), where) for role in kind.inputs}
+            candidates = [self._candidates(role, each, made, where) for role in names for each in names[role]]
+            replica = checked(Replica, {"replica": values.pop("replica", 0)}, where).replica
+            own_seed = seed + _REPLICA_STRIDE * replica
             described = self._checked_options(step.do, values, where)
             for sources in product(*candidates):
                 inherited = [pair for i in sources if isinstance(i, Job) for pair in i.choices.items()]
@@ -104,12 +100,8 @@ class Planner:
                 # A grid that two inputs come from has the same point in both.
                 if all(choices[key] == value for key, value in inherited):
                     choices |= {(name, key): value for key, value in chosen.items()}
-                    inputs = {
-                        role: tuple(
-                            s for (its_role, _), s in zip(named, sources, strict=True) if its_role == role
-                        )
-                        for role in kind.inputs
-                    }
+                    remaining = iter(sources)
+                    inputs = {role: tuple(islice(remaining, len(names[role]))) for role in names}
                     key = self._key(step.do, own_seed, described, sources)
                     yield Job(name, step.do, own_seed, choices, inputs, values, key)
 
@@ -149,7 +141,7 @@ class Planner:
 
     def _key(self, do: str, seed: int, options: dict[str, Any], inputs: tuple[Any, ...]) -> str:
         # Held-out questions are dropped from the training data, so they are an input too.
-        held_out = (self.datasets[self.recipe.evaluate.data],) if KINDS[do].makes_model or do == "ask" else ()
+        held_out = (self.datasets[self.recipe.evaluate.data],) if KINDS[do].learns else ()
         description = [version("qa-aug"), do, seed, options, [_identity(i) for i in (*inputs, *held_out)]]
         return hashlib.sha256(json.dumps(description, sort_keys=True).encode()).hexdigest()[:12]
 
@@ -158,7 +150,7 @@ def _names(role: str, value: object, where: str) -> list[str]:
     names = value if isinstance(value, list) and role not in SINGLE_ROLES else [value]
     if not names or not all(isinstance(name, str) for name in names):
         raise TrainerError(f'{where}: add the key {role} = "NAME".')
-    return names
+    return list(map(str, names))
 
 
 def _identity(source: Job | Dataset | str) -> str:

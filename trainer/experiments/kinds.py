@@ -1,7 +1,8 @@
 """What a recipe's step can do."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from trainer import stages
 from trainer.asking import ask
@@ -28,32 +29,34 @@ class Kind:
     """`function` and `options` are None where they are the augmenter's."""
 
     inputs: tuple[str, ...]
-    function: Callable[..., object] | None
-    options: type[Strict] | None
-    makes_model: bool
-
-    @property
-    def trains(self) -> bool:
-        return self.makes_model and self.is_random
-
-    @property
-    def is_random(self) -> bool:
-        return self.options is None or "seed" in self.options.model_fields
+    function: Callable[..., object] | None = None
+    options: type[Strict] | None = None
+    makes_model: bool = False
+    # Whether it takes a seed, and the questions that it must keep clear of.
+    learns: bool = False
 
     @property
     def needs_writer(self) -> bool:
         return self.function is not None and not self.makes_model
 
+    def shared(self, training: Mapping[str, Any]) -> dict[str, Any]:
+        """The keys of a recipe's [training] that concern this step."""
+        if self.makes_model and self.learns:
+            return dict(training)
+        taken = (*self.inputs, *self.options.model_fields) if self.options else ()
+        return {key: value for key, value in training.items() if key in taken}
 
+
+_TRAINS = {"makes_model": True, "learns": True}
 KINDS = {
-    "augment": Kind(("data",), None, None, makes_model=False),
-    "filter": Kind(("model", "data"), filter_copies, FilterOptions, makes_model=False),
-    "label": Kind(("model", "data"), label, LabelOptions, makes_model=False),
-    "ask": Kind(("model", "train"), ask, AskOptions, makes_model=False),
-    "baseline": Kind(("model", "train", "val"), stages.baseline, TrainOptions, makes_model=True),
+    "augment": Kind(("data",)),
+    "filter": Kind(("model", "data"), filter_copies, FilterOptions),
+    "label": Kind(("model", "data"), label, LabelOptions),
+    "ask": Kind(("model", "train"), ask, AskOptions, learns=True),
+    "baseline": Kind(("model", "train", "val"), stages.baseline, TrainOptions, **_TRAINS),
     "adversarial": Kind(
-        ("model", "source", "target", "val"), stages.adversarial, AdversarialOptions, makes_model=True
+        ("model", "source", "target", "val"), stages.adversarial, AdversarialOptions, **_TRAINS
     ),
-    "finetune": Kind(("model", "train", "val"), stages.finetune, FinetuneOptions, makes_model=True),
+    "finetune": Kind(("model", "train", "val"), stages.finetune, FinetuneOptions, **_TRAINS),
     "average": Kind(("models", "val"), average, ValidationOptions, makes_model=True),
 }

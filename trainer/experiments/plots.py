@@ -31,7 +31,7 @@ def plot_learning_curves(summary: Summary, path: Path) -> None:
     lines = {}
     for number, (label, outcomes) in enumerate(summary.by_label.items()):
         colour, dashes = colormaps["tab10"](number % 10), _LINE_STYLES[number // 10 % len(_LINE_STYLES)]
-        for log in (outcome.training.log for outcome in outcomes):
+        for log in (outcome.training.log for outcome in outcomes if outcome.job.do != "average"):
             losses = np.array([(entry["step"], entry["qa_loss"]) for entry in log if "qa_loss" in entry])
             scores = np.array(
                 [(entry["step"], entry["validation"]["f1"]) for entry in log if "validation" in entry]

@@ -143,9 +143,7 @@ def _carry_out(
         ]
         augment(paths, folder, seed=job.seed, progress=progress, **job.options)
         return
-    extra: dict[str, Any] = {"seed": job.seed} if kind.is_random else {}
-    if kind.trains or job.do == "ask":
-        extra["held_out"] = test
+    extra: dict[str, Any] = {"seed": job.seed, "held_out": test} if kind.learns else {}
     if kind.needs_writer:
         # What an interrupted step left there is the runner's own.
         extra |= {"write": write, "overwrite": True}
