@@ -1,3 +1,6 @@
+import itertools
+import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +12,7 @@ from safetensors.torch import load_file
 import trainer
 from tests import tiny
 from tests.tiny import toy
+from trainer.monitor import Monitor
 from trainer.results import TrainResult
 
 STAGES = ("baseline", "lone", "binary", "mmd")
@@ -24,16 +28,42 @@ def train_all(folder):
     trainer.adversarial(source, target, val, out=folder / "mmd", mode="multi", mmd=True, **options)
 
 
+def train_with_a_death(folder):
+    """The second process dies at its seventh step, the first time only."""
+    steps, marker = itertools.count(1), folder.parent / "died"
+
+    def stepped(*_):
+        if os.environ["RANK"] == "1" and next(steps) == 7 and not marker.exists():
+            marker.touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    Monitor.stepped = stepped
+    options = {"model": folder.parent / "start", "epochs": 1, "batch_size": 4, "eval_every": 4}
+    trainer.baseline(toy(40), toy(4, 1), out=folder, checkpoint_seconds=0, progress=True, **options)
+
+
+def torchrun(folder):
+    launch = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--local-addr=127.0.0.1"]
+    launch += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "-m", __name__, folder]
+    env = os.environ | {"GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo"}
+    return subprocess.run(
+        launch, cwd=Path(__file__).parents[2], env=env, capture_output=True, text=True, timeout=300
+    )
+
+
 @pytest.mark.cluster
-def test_two_processes_take_the_steps_of_one(tmp_path, monkeypatch):
+def test_a_run_whose_process_died_goes_on_from_its_checkpoint(tmp_path):
+    tiny.save_model(tmp_path / "start")
+    assert "SIGKILL" in torchrun(tmp_path / "mortal").stderr
+    assert "checkpoint at step 4" in torchrun(tmp_path / "mortal").stderr
+    assert TrainResult.read(tmp_path / "mortal").record["steps"] == 10
+
+
+@pytest.mark.cluster
+def test_two_processes_take_the_steps_of_one(tmp_path):
     start = load_file(tiny.save_model(tmp_path / "start", dropout=0.0) / "model.safetensors")
     train_all(tmp_path / "one")
-    monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo0" if sys.platform == "darwin" else "lo")
-    launch = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--local-addr=127.0.0.1"]
-    launch += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0"]
-    subprocess.run(
-        [*launch, "-m", __name__, tmp_path / "two"], cwd=Path(__file__).parents[2], check=True, timeout=300
-    )
+    torchrun(tmp_path / "two").check_returncode()
 
     for stage in STAGES:
         one, two = (TrainResult.read(tmp_path / side / stage) for side in ("one", "two"))
@@ -47,4 +77,5 @@ def test_two_processes_take_the_steps_of_one(tmp_path, monkeypatch):
 
 
 if __name__ == "__main__":
-    train_all(Path(sys.argv[1]))
+    out = Path(sys.argv[1])
+    (train_with_a_death if out.name == "mortal" else train_all)(out)

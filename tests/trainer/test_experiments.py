@@ -84,6 +84,14 @@ def test_steps_in_which_models_make_data_and_are_averaged(run, tiny_generator, t
     assert (summary.out / "learning_curves.png").exists()
 
 
+def test_the_recipe_behind_adapt_plans_every_step(run, tmp_path):
+    for name, seed in [("train", 0), ("val", 1)]:
+        pq.write_table(toy(3, seed), tmp_path / f"{name}.parquet")
+    text = (RECIPES[0].parent / "adapt" / "ingredients.toml").read_text().replace(".json.gz", ".parquet")
+    jobs = run(text, data_dir=tmp_path, write=augment.write_table, dry_run=True).jobs
+    assert {job.do for job in jobs} == {"augment", "finetune", "label", "ask", "average"}
+
+
 def test_a_dry_run_lists_the_grid_and_writes_nothing(run, tmp_path):
     labels = ["copies[n_aug=1]", "copies[n_aug=2]", "base", "tuned[n_aug=1]", "tuned[n_aug=2]"]
     jobs = run(CHAIN, dry_run=True).jobs

@@ -8,6 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 import torch
 from filelock import FileLock
+from safetensors.torch import load_file
 
 import augment
 import trainer
@@ -16,6 +17,8 @@ from tests.tiny import toy
 from trainer.errors import TrainerError
 from trainer.loop import Loop
 from trainer.monitor import Monitor
+from trainer.options import TrainOptions
+from trainer.scores import Scores
 
 RESULTS = ("model.safetensors", "alignment/discriminator.safetensors", "metrics.jsonl", "training.json")
 
@@ -70,6 +73,50 @@ def test_a_killed_run_goes_on_and_ends_as_an_unbroken_one(tiny_model, unbroken, 
     assert "checkpoint at step 10" in capsys.readouterr().err
     assert results(tmp_path) == results(unbroken)
     assert not (tmp_path / ".unfinished").exists()
+
+
+def test_a_checkpoint_that_holds_its_best_weights_as_the_first_release_did_goes_on(
+    tiny_model, unbroken, interrupted
+):
+    (best,) = (interrupted / ".unfinished").glob("best-*.pt")
+    checkpoint = torch.load(best.with_name("checkpoint.pt"))
+    checkpoint["history"]["best_weights"] = torch.load(best)
+    torch.save(checkpoint, best.with_name("checkpoint.pt"))
+    best.unlink()
+    assert results(train(tiny_model, interrupted).path) == results(unbroken)
+
+
+def test_the_best_step_is_saved_although_a_kill_came_after_a_better_one(tiny_model, tmp_path, monkeypatch):
+    """On a GPU a resumed run may not find that better step again."""
+    seen, validate = {}, Loop._validate
+
+    def rigged(loop):
+        f1 = next(f1s) if loop.history.step else 0
+        monkeypatch.setattr(Scores, "_summary", lambda *_: {"f1": f1, "em": 0, "count": 1})
+        monkeypatch.setattr(Scores, "f1", f1)
+        seen[loop.history.step] = loop.objective.network.model.qa_outputs.weight.detach().clone()
+        validate(loop)
+
+    f1s = iter([50, 60, 10, 10, 10])
+    monkeypatch.setattr(Loop, "_validate", rigged)
+    save = Loop._save_checkpoint
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(
+            Loop, "_save_checkpoint", lambda loop: interrupt() if loop.history.step == 8 else save(loop)
+        )
+        train(tiny_model, tmp_path)
+    assert train(tiny_model, tmp_path).record["best_step"] == 4
+    assert torch.equal(load_file(tmp_path / "model.safetensors")["qa_outputs.weight"], seen[4])
+
+
+def test_options_that_are_not_used_leave_the_name_of_a_stored_run_alone():
+    first_release = (
+        "lang max_length overlap min_answer_tokens max_answer_tokens no_answer precision seed epochs "
+        "batch_size learning_rate warmup schedule max_grad_norm reinit_layers negative_windows eval_every "
+        "allow_leaks"
+    )
+    assert " ".join(TrainOptions().decisive) == first_release
+    assert TrainOptions(answers="every").decisive["answers"] == "every"
 
 
 def test_other_options_never_resume_an_unfinished_run(tiny_model, unbroken, interrupted):
