@@ -5,6 +5,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 from rich.console import Console
+from safetensors.torch import load_file
 
 import augment
 import trainer
@@ -13,9 +14,9 @@ from tests.tiny import table, toy, toy_rows
 from trainer.adaptation import recipe, speed
 from trainer.adaptation.adapting import choose
 from trainer.adaptation.inputs import Inputs
-from trainer.adaptation.sizing import COMPARED, Sizes
+from trainer.adaptation.sizing import Sizes
 from trainer.adaptation.speed import Costs
-from trainer.adaptation.workshop import Contender
+from trainer.adaptation.workshop import Contender, Workshop
 from trainer.errors import TrainerError
 from trainer.loading import load
 from trainer.loop import Loop, hurried
@@ -97,6 +98,24 @@ def test_a_larger_teacher_is_fine_tuned_first_and_the_result_keeps_the_students_
 def test_a_teacher_that_is_clearly_worse_is_left_out(adapt, tmp_path):
     result = adapt(val=toy(20, 3), teacher=str(tiny.save_model(tmp_path / "teacher", layers=3)))
     assert "clearly worse" in result.record["recipe"][1]
+
+
+@pytest.mark.parametrize("halfway_f1", [49, 51])
+def test_the_weights_go_halfway_back_where_that_validates_better(
+    halfway_f1, adapt, trained_model, monkeypatch
+):
+    validate, weights = Workshop.validate, {}
+
+    def rigged(shop, name, model, **options):
+        weights[name] = load_file(f"{model}/model.safetensors")["qa_outputs.weight"]
+        scores = np.full((len(shop.inputs.val), 2), halfway_f1 if "halfway" in name else 50.0)
+        return validate(shop, name, model, **options)._replace(validation=Scores(shop.inputs.val, scores))
+
+    monkeypatch.setattr(Workshop, "validate", rigged)
+    saved = load_file(adapt().path / "model.safetensors")["qa_outputs.weight"]
+    mean, start = weights["the mean"], weights["the starting model"]
+    assert not mean.equal(start)
+    assert saved.equal((mean + start) / 2 if halfway_f1 > 50 else mean)
 
 
 def test_an_interrupted_run_goes_on_and_a_finished_one_is_reused(adapt, trained_on, monkeypatch):
@@ -188,7 +207,7 @@ def test_splits_that_cannot_give_a_fair_score_are_refused(train, val, test, mess
 @pytest.mark.parametrize("costs", [Costs(0.3, 0.1, 0.1, 3), Costs(0.8, 2.5, 2.5, 3)], ids=["short", "long"])
 def test_the_plan_leaves_time_for_the_recipe(seconds, costs):
     sizes = Sizes.within(seconds, costs, 300, 100, 1000)
-    assert COMPARED * sizes.scoring_seconds(costs) + 2 * sizes.plain.seconds(costs) <= seconds
+    assert sizes.scoring_seconds(costs) + 2 * sizes.plain.seconds(costs) <= seconds
     assert seconds < 30_000 or sizes == (100, 1000, (300, 3))
 
 

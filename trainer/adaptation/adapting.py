@@ -14,7 +14,7 @@ from trainer.adaptation.inputs import Inputs
 from trainer.adaptation.journal import Journal
 from trainer.adaptation.recipe import Recipe, wants_teacher
 from trainer.adaptation.report import AdaptResult, model_card, side_by_side
-from trainer.adaptation.sizing import COMPARED, Run, Sizes, fewest_minutes
+from trainer.adaptation.sizing import Run, Sizes, fewest_minutes
 from trainer.adaptation.speed import Costs, measure
 from trainer.adaptation.workshop import Contender, Workshop
 from trainer.comparison import is_clearly_worse
@@ -100,7 +100,7 @@ def _adapt(
     shop = Workshop(replace(given, val=given.val.sample(sizes.val)), options, journal)
     journal.say(f"Adapting {model} to {len(given.train):,} questions, and validating on {sizes.val:,}.")
 
-    seconds = journal.left - COMPARED * sizes.scoring_seconds(measured)
+    seconds = journal.left - sizes.scoring_seconds(measured)
     tuned = shop.train("the plain fine-tune", model, given.train, sizes.plain, seconds)
     plain = shop.validate("the plain fine-tune", tuned.folder)
     start = shop.validate("the starting model", model)

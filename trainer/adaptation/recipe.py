@@ -71,13 +71,21 @@ class Recipe:
             runs += self._further_runs(practised, self._short_run)
         else:
             runs = [self.plain.model, *self._further_runs(self.start, self.plain_run)]
-        out = self.shop.journal.path("average")
-        average(runs, out=out, overwrite=True)
         self.steps.append(
             f"Averaged {len(runs)} fine-tunes." if runs[1:] else "No time to average fine-tunes."
         )
+        mean = self._average("the mean", runs)
+        # In a field that the starting model already knows, fine-tuning loses more than it gains.
+        halfway = self._average("the mean halfway back", [mean.model, self.start])
+        if goes_back := halfway.validation.f1 > mean.validation.f1:
+            self.steps.append("Went halfway back to the starting model's weights, which validated better.")
         self.steps.append("Answers by consensus.")
-        return self.shop.validate("the recipe", str(out), decoder="consensus")
+        return halfway if goes_back else mean
+
+    def _average(self, name: str, models: list[str]) -> Contender:
+        out = self.shop.journal.path(name)
+        average(models, out=out, overwrite=True)
+        return self.shop.validate(name, str(out), decoder="consensus")
 
     @property
     def _left(self) -> float:

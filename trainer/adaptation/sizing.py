@@ -6,8 +6,8 @@ from typing import NamedTuple
 from trainer.adaptation.speed import Costs
 from trainer.training import usual_epochs
 
-# The starting model, the plain fine-tune and the recipe's result.
-COMPARED = 3
+# The starting model, the plain fine-tune and the recipe's result, for which there are two candidates.
+TESTED, VALIDATED = 3, 4
 _VALIDATION_SHARE = 0.2
 _TEST_SHARE = 0.35
 # Of the time for training. The recipe gets the rest.
@@ -45,26 +45,28 @@ class Sizes(NamedTuple):
         """None where the time is too short for any run worth making."""
 
         def scored(count: int, cost: float, share: float) -> int:
-            return count and min(count, max(_FEWEST_SCORED, int(share * seconds / (COMPARED * cost))))
+            return count and min(count, max(_FEWEST_SCORED, int(share * seconds / cost)))
 
         sizes = cls(
-            scored(val, costs.validation, _VALIDATION_SHARE), scored(test, costs.test, _TEST_SHARE), Run(0, 0)
+            scored(val, VALIDATED * costs.validation, _VALIDATION_SHARE),
+            scored(test, TESTED * costs.test, _TEST_SHARE),
+            Run(0, 0),
         )
-        for_training = seconds - COMPARED * sizes.scoring_seconds(costs)
+        for_training = seconds - sizes.scoring_seconds(costs)
         plain = Run.within(_PLAIN_SHARE * for_training, costs, train, usual_epochs(train))
         return sizes._replace(plain=plain) if plain.questions >= min(train, _FEWEST_TRAINED) else None
 
     def scoring_seconds(self, costs: Costs) -> float:
-        """For one model."""
-        return costs.handling + self.val * costs.validation + self.test * costs.test
+        validating = VALIDATED * (costs.handling + self.val * costs.validation)
+        return validating + TESTED * (costs.handling + self.test * costs.test)
 
     def closing_seconds(self, costs: Costs) -> float:
-        """To validate the recipe's result, and to test all three models."""
-        return self.val * costs.validation + COMPARED * (costs.handling + self.test * costs.test)
+        """The scoring that is left once the starting model and the plain fine-tune are validated."""
+        return self.scoring_seconds(costs) - 2 * (costs.handling + self.val * costs.validation)
 
     def test_within(self, seconds: float, costs: Costs) -> int:
         """The planned test, or less of it where the machine has slowed down."""
-        return min(self.test, max(_FEWEST_SCORED, int(seconds / (COMPARED * costs.test))))
+        return min(self.test, max(_FEWEST_SCORED, int(seconds / (TESTED * costs.test))))
 
 
 def fewest_minutes(costs: Costs, train: int, val: int, test: int, usable: float, spent: float) -> int:
