@@ -4,7 +4,8 @@ The crossings go through buffers, because `pa.array` and `to_numpy` import panda
 and that takes longer than augmenting a small dataset does.
 """
 
-from collections.abc import Iterator, Sequence
+import io
+from collections.abc import Iterable, Iterator, Sequence, Sized
 
 import numpy as np
 import pyarrow as pa
@@ -17,8 +18,8 @@ def offsets_of(sizes: np.ndarray) -> np.ndarray:
     return offsets
 
 
-def lengths_of(texts: Sequence[str] | Sequence[bytes]) -> np.ndarray:
-    return np.fromiter(map(len, texts), np.int64, len(texts))
+def lengths_of(items: Sequence[Sized]) -> np.ndarray:
+    return np.fromiter(map(len, items), np.int64, len(items))
 
 
 def objects(texts: Sequence[str]) -> np.ndarray:
@@ -66,6 +67,11 @@ def batch_bounds(sizes: np.ndarray, limit: int) -> Iterator[tuple[int, int]]:
         start = stop
 
 
+def scratch_memory() -> pa.MemoryPool:
+    """For large, short-lived buffers. Arrow's own allocator would keep their memory from NumPy."""
+    return pa.system_memory_pool()
+
+
 def to_numpy(numbers: pa.Array) -> np.ndarray:
     return np.from_dlpack(numbers)
 
@@ -75,13 +81,21 @@ def integers(numbers: np.ndarray) -> pa.Array:
     return pa.Array.from_buffers(pa.int32(), len(numbers), [None, buffer])
 
 
-def strings(texts: Sequence[str]) -> pa.Array:
-    encoded = [text.encode() for text in texts]
-    offsets = offsets_of(lengths_of(encoded))
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
-    return pa.Array.from_buffers(pa.large_string(), len(encoded), buffers)
+def strings(texts: Iterable[str]) -> pa.Array:
+    # Each text is encoded straight into the one buffer, so that the texts may come one by one.
+    data = io.BytesIO()
+    offsets = offsets_of(np.fromiter(map(data.write, map(str.encode, texts)), np.int64))
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data.getvalue())]
+    return pa.Array.from_buffers(pa.large_string(), len(offsets) - 1, buffers)
 
 
 def take_shared(values: pa.Array, indices: np.ndarray) -> pa.DictionaryArray:
     """Like `values.take(indices)`, but a value that is taken many times is stored once."""
     return pa.DictionaryArray.from_arrays(integers(indices), values, safe=False)
+
+
+def trim_shared(column: pa.DictionaryArray) -> pa.DictionaryArray:
+    """Cut a slice's dictionary down to the stretch that it uses."""
+    indices = to_numpy(column.indices)
+    first, last = int(indices.min()), int(indices.max())
+    return take_shared(column.dictionary.slice(first, last - first + 1), indices - first)

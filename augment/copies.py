@@ -154,8 +154,8 @@ class Augmenter:
 
 
 def _edits_of(edits: Edits, passage: int) -> list[Replace]:
-    mine = slice(*np.searchsorted(edits.passage, [passage, passage + 1]))
-    return list(map(Replace, edits.start[mine].tolist(), edits.end[mine].tolist(), edits.text[mine]))
+    mine = edits.of_passage(passage)
+    return list(map(Replace, mine.start.tolist(), mine.end.tolist(), mine.text))
 
 
 def _compose(cleaning: list[Replace], later: list[Replace]) -> list[Replace]:

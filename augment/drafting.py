@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from augment.arrays import expand, offsets_of
+from augment.arrays import batch_bounds, expand, offsets_of
 from augment.draws import Draws, below, derive
 from augment.edits import Edits, Passages, apply_edits
+from augment.long_texts import LongText, forget_long
 from augment.operations import OPERATIONS
 from augment.options import EDA_OPERATIONS, SYNONYM_OPERATIONS, AugmentOptions
 from augment.text.analysis import Analysis
@@ -16,16 +17,18 @@ MARGIN = 3
 # For each round: the words left alone on each side of an answer, and the drafts for each copy still
 # missing. A one-sentence passage has too few words outside the full margin, so the last rounds narrow it.
 _ROUNDS = {"default": ((MARGIN, 1), (MARGIN, 6), (1, 8), (0, 12)), "paper": ((0, 1), (0, 6), (0, 12))}
+# Drawing takes memory for each word of each draft, so a round is drafted in parts.
+WORDS_AT_ONCE = 400_000
 
 
 @dataclass(frozen=True)
 class Drafts:
-    """What one operation made in one round. `slot` is the copy that each draft is meant to become."""
+    """What one operation made in part of a round. `slot` is the copy that each draft is meant to become."""
 
     op: str
     slot: np.ndarray
     edits: Edits
-    passages: Passages
+    passages: Passages[str | LongText]
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,7 @@ class Drafter:
         analysis: Analysis,
         seeds: np.ndarray,
         first_number: int,
-        seen: list[set[str]],
+        seen: list[set[str | LongText]],
         wanted: np.ndarray | None = None,
     ) -> None:
         self._ops = [op for op in options.usable_ops if op in EDA_OPERATIONS]
@@ -71,13 +74,17 @@ class Drafter:
 
     def run(self) -> Copies:
         tally: Counter[str] = Counter()
+        words = self._analysis.words
+        word_counts = np.diff(words.first_word)[self._source]
         for number, (margin, tries) in enumerate(_ROUNDS[self._options.preset]):
             missing = np.flatnonzero(self._batch < 0)
             if not len(missing):
                 break
-            slots = np.repeat(missing, tries)
-            seeds = derive(derive(self._seeds[slots], number), np.tile(np.arange(tries), len(missing)))
-            self._fill(slots, seeds, margin)
+            free = words.free(margin)
+            for first, stop in batch_bounds(word_counts[missing] * tries, WORDS_AT_ONCE):
+                slots = np.repeat(missing[first:stop], tries)
+                seeds = derive(derive(self._seeds[slots], number), np.tile(np.arange(tries), stop - first))
+                self._fill(slots, seeds, free)
             if self._options.preset == "default" and margin < MARGIN:
                 tally["copies_near_answers"] += int((self._batch[missing] >= 0).sum())
         made = self._batch >= 0
@@ -95,8 +102,7 @@ class Drafter:
             zip(self._source[self._had_edits].tolist(), self._rank[self._had_edits].tolist(), strict=True)
         )
 
-    def _fill(self, slots: np.ndarray, seeds: np.ndarray, margin: int) -> None:
-        free = self._analysis.words.free(margin)
+    def _fill(self, slots: np.ndarray, seeds: np.ndarray, free: np.ndarray) -> None:
         drawn = self._draw_operations(self._source[slots], derive(seeds, -1))
         batch, index = np.zeros(len(slots), np.int64), np.zeros(len(slots), np.int64)
         for number, op in enumerate(self._ops):
@@ -120,7 +126,8 @@ class Drafter:
         changes = np.maximum(1, (self._options.alpha_of(op) * (stop - first) + 1e-9).astype(np.int64))
         edits = OPERATIONS[self._options.preset][op](words, free, Draws(seeds, first, stop, changes))
         self._had_edits[slots[edits.passage]] = True
-        return Drafts(op, slots, edits, apply_edits(self._analysis.passages.take(source), edits))
+        originals = self._analysis.passages.take(source)
+        return Drafts(op, slots, edits, forget_long(apply_edits(originals, edits), originals.texts, edits))
 
     def _keep_new(self, slots: np.ndarray, batch: np.ndarray, index: np.ndarray) -> None:
         texts = [drafts.passages.texts for drafts in self._drafts]
@@ -137,7 +144,7 @@ class Drafter:
         self._batch[slots[kept]], self._index[slots[kept]] = batch[kept], index[kept]
 
 
-def gather(copies: Copies, originals: Passages) -> tuple[Passages, np.ndarray]:
+def gather(copies: Copies, originals: Passages[str]) -> tuple[Passages[str | LongText], np.ndarray]:
     """Lay the originals and all drafts end to end, and say where each copy is among them."""
     parts = [originals, *(drafts.passages for drafts in copies.drafts)]
     first = offsets_of(np.array([len(part) for part in parts]))

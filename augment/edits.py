@@ -8,17 +8,21 @@ copies at once what a loop would do for each.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
+from typing import Generic, TypeVar
 
 import numpy as np
 
 from augment.arrays import expand, lengths_of, objects, offsets_of
 
+# A string, or something that stands in for a long one.
+Text = TypeVar("Text", covariant=True)
+
 
 @dataclass(frozen=True)
-class Passages:
+class Passages(Generic[Text]):
     """Texts and their spans. Each passage's spans follow the last one's; they may nest or repeat."""
 
-    texts: list[str]
+    texts: list[Text]
     span_counts: np.ndarray
     span_start: np.ndarray
     span_end: np.ndarray
@@ -31,13 +35,13 @@ class Passages:
         owner, rank = expand(self.span_counts[passages])
         return owner, offsets_of(self.span_counts)[passages][owner] + rank
 
-    def take(self, passages: np.ndarray) -> "Passages":
+    def take(self, passages: np.ndarray) -> "Passages[Text]":
         _, spans = self.spans_of(passages)
         texts = [self.texts[index] for index in passages.tolist()]
         return Passages(texts, self.span_counts[passages], self.span_start[spans], self.span_end[spans])
 
     @staticmethod
-    def join(parts: Sequence["Passages"]) -> "Passages":
+    def join(parts: Sequence["Passages[Text]"]) -> "Passages[Text]":
         return Passages(
             list(chain.from_iterable(part.texts for part in parts)),
             np.concatenate([part.span_counts for part in parts]),
@@ -59,6 +63,12 @@ class Edits:
     end: np.ndarray
     text: np.ndarray
 
+    def of_passage(self, passage: int) -> "Edits":
+        """One passage's edits, as if it were the only one."""
+        mine = slice(*np.searchsorted(self.passage, [passage, passage + 1]))
+        first = np.broadcast_to(0, self.passage[mine].shape)
+        return Edits(first, self.start[mine], self.end[mine], self.text[mine])
+
     def merged_with(self, other: "Edits") -> "Edits":
         passage, start = np.append(self.passage, other.passage), np.append(self.start, other.start)
         order = np.argsort(_place(passage, start), kind="stable")
@@ -66,7 +76,7 @@ class Edits:
         return Edits(passage[order], start[order], end[order], text[order])
 
 
-def apply_edits(passages: Passages, edits: Edits) -> Passages:
+def apply_edits(passages: Passages[str], edits: Edits) -> Passages[str]:
     """Return the edited passages, with every span on the same occurrence of the same text.
 
     Edits that overlap one another or reach into a span are a bug in an operation, and raise ValueError.
@@ -81,10 +91,10 @@ def apply_edits(passages: Passages, edits: Edits) -> Passages:
     if (next_edit_start < _place(owner, passages.span_end)).any():
         raise ValueError("an edit must not reach into a span")
 
-    first_edit = offsets_of(np.bincount(edits.passage, minlength=len(passages)))
+    first_edit = _first_edits(edits, len(passages))
     growth = offsets_of(lengths_of(edits.text.tolist()) - (edits.end - edits.start))
     shift = growth[edits_before] - growth[first_edit[owner]]
-    texts = _splice(passages.texts, edits, first_edit)
+    texts = splice(passages.texts, edits)
     return Passages(texts, passages.span_counts, passages.span_start + shift, passages.span_end + shift)
 
 
@@ -93,7 +103,13 @@ def _place(passage: np.ndarray, offset: np.ndarray) -> np.ndarray:
     return (passage.astype(np.int64) << 32) + offset
 
 
-def _splice(texts: list[str], edits: Edits, first_edit: np.ndarray) -> list[str]:
+def _first_edits(edits: Edits, passages: int) -> np.ndarray:
+    return np.searchsorted(edits.passage, np.arange(passages + 1))
+
+
+def splice(texts: list[str], edits: Edits) -> list[str]:
+    """Make the edited texts alone. The edits must have passed `apply_edits`."""
+    first_edit = _first_edits(edits, len(texts))
     # Each edit keeps the text between the edit before it and itself; after the last comes the tail.
     edited = first_edit[1:] > first_edit[:-1]
     kept_from = np.roll(edits.end, 1)

@@ -6,23 +6,22 @@ import os
 import sys
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import asdict
 from typing import Any
 
-from augment import workers as pools
 from augment.copies import Augmenter
 from augment.errors import AugmentError
 from augment.options import DEFAULT_ALPHA, EDA_OPERATIONS, ENGLISH, AugmentOptions
 from augment.per_passage.fingerprint import fingerprint
 from augment.per_passage.passage import Operation
 from augment.per_passage.pool import sample_pool
-from augment.reading import Data, ReadOptions, open_source
+from augment.reading import Data, ReadOptions, Source, open_source
 from augment.reading.options import DEFAULT_OPTIONS
-from augment.reading.spool import Spool
 from augment.summary import GenerateResult
-from augment.tasks import Job, Task, plan_tasks, versions_of
+from augment.tasks import Job, cut_tasks, versions_of
 from augment.text.terms import UserTerms
+from augment.workers import LocalWorkers, ray_connection, run_on_ray
 from augment.writing import CorpusFolder, Shard
 
 __all__ = ["GenerateResult", "generate"]
@@ -63,18 +62,23 @@ def generate(
     terms = UserTerms.read(options)
     versions = versions_of(Augmenter(options, terms))
 
-    # Connect first: a wrong address should not wait for the reading, nor cost a corpus to --overwrite.
-    with pools.ray_connection(ray), _progress_bar(progress) as show:
-        with open_source(data, read, bare_passages=options.makes_questions) as source:
-            tasks, first_number = plan_tasks(source.batches(), options)
-            pool = sample_pool(source.batches()) if options.borrows else {}
-        job = Job(uuid.uuid4().hex, options, terms, pool, first_number, originals, versions)
+    with ExitStack() as stack:
+        # Connect first: a wrong address should not wait for the reading, nor cost a corpus to --overwrite.
+        stack.enter_context(ray_connection(ray))
+        show = stack.enter_context(_progress_bar(progress))
+        local = None if ray else stack.enter_context(closing(LocalWorkers(workers)))
+        start_early = local.start_early if local else None
+        source = stack.enter_context(
+            open_source(data, read, bare_passages=options.makes_questions, on_progress=start_early)
+        )
+        pool = sample_pool(source.batches()) if options.borrows else {}
+        job = Job(uuid.uuid4().hex, options, terms, pool, source.first_copy_number, originals, versions)
         recorded = _recorded_options(job, read)
         with CorpusFolder(
             out, source.report, recorded, engine=versions, overwrite=overwrite, resume=True
         ) as folder:
             kept = len(folder.shards)
-            _make_shards(job, tasks, folder, workers, ray, show)
+            _make_shards(job, source, folder, local, show)
             manifest = folder.publish()
     return GenerateResult(os.fspath(out), options, source.report, manifest, kept, tuple(folder.damaged))
 
@@ -122,32 +126,34 @@ def _digest(terms: object) -> str:
 
 def _make_shards(
     job: Job,
-    tasks: Spool[Task],
+    source: Source,
     folder: CorpusFolder,
-    workers: int | None,
-    ray: str | None,
+    local: LocalWorkers | None,
     show: Callable[[int, int], None],
 ) -> None:
-    def save(number: int, shard: Shard) -> None:
-        folder.add(number, shard)
-        show(len(folder.shards), len(tasks))
+    """Make the shards that the folder lacks: on Ray, where there are no `local` workers."""
+    passages = source.report.passages
+    finished = sum(entry["tally"]["passages"] for entry in folder.shards.values())
 
-    remaining = len(tasks) - len(folder.shards)
-    if not remaining:
+    def save(number: int, shard: Shard) -> None:
+        nonlocal finished
+        folder.add(number, shard)
+        finished += shard.tally["passages"]
+        show(finished, passages)
+
+    if folder.published:
         return
-    show(len(folder.shards), len(tasks))
-    pending = (task for task in tasks if task.number not in folder.shards)
-    if ray:
-        pools.run_on_ray(job, pending, save)
-    elif (count := pools.count_workers(workers, remaining)) > 1:
-        pools.run_in_workers(job, pending, save, count)
+    show(finished, passages)
+    pending = (task for task in cut_tasks(source, job.options) if task.number not in folder.shards)
+    if local:
+        local.run(job, pending, save)
     else:
-        pools.run_here(job, pending, save)
+        run_on_ray(job, pending, save)
 
 
 @contextmanager
 def _progress_bar(wanted: bool) -> Iterator[Callable[[int, int], None]]:
-    """Give a function that shows how many shards are finished, of how many."""
+    """Give a function that shows how many passages are finished, of how many."""
     if not wanted or not sys.stderr.isatty():
         yield lambda finished, total: None
         return

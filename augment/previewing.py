@@ -18,7 +18,7 @@ from augment.per_passage.pool import sample_pool
 from augment.per_passage.rows import questions_of
 from augment.reading import Data, ReadOptions, Source, open_source
 from augment.reading.options import DEFAULT_OPTIONS
-from augment.rows import highest_copy_number, passage_bounds
+from augment.rows import passage_bounds
 from augment.terminal import counted, plain, printable, quoted
 
 SHOWN_QUESTIONS = 5
@@ -40,7 +40,7 @@ def preview(
         raise AugmentError(f"--passages must be 1 or more, not {passages}.")
     legend = Text.assemble(("answer", ANSWER), "  ", ("[-removed-]", REMOVED), "  ", ("{+added+}", ADDED))
     with open_source(data, read, bare_passages=options.makes_questions) as source:
-        first_number = max(map(highest_copy_number, source.batches())) + 1
+        first_number = source.first_copy_number
         pool = sample_pool(source.batches()) if options.borrows else {}
         augmenter = Augmenter(options, first_number=first_number, pool=pool)
         parts: list[RenderableType] = [source.report, legend] if source.report.has_findings else [legend]

@@ -10,26 +10,19 @@ import pyarrow.compute as pc
 from augment.arrays import expand, integers, offsets_of, strings, take_shared, to_numpy
 from augment.drafting import Copies, gather
 from augment.edits import Passages
-from augment.schema import ANSWERS, SCHEMA
-
-COPY_SUFFIX = "-aug"
+from augment.schema import ANSWERS, COPY_SUFFIX, SCHEMA, SHARED_TEXT
 
 
 def passage_bounds(table: pa.Table) -> np.ndarray:
     """Find the first row of each passage, and the number of rows. A passage's rows are adjacent."""
     if table.num_rows < 2:
         return np.arange(table.num_rows + 1)
-    differs = [pc.not_equal(table[name][1:], table[name][:-1]) for name in ("domain", "context")]
+    contexts = table["context"]
+    if contexts.type == SHARED_TEXT:
+        contexts = contexts.combine_chunks().indices
+    differs = [pc.not_equal(column[1:], column[:-1]) for column in (table["domain"], contexts)]
     later_starts = to_numpy(pc.indices_nonzero(pc.or_(*differs))).astype(np.int64) + 1
     return np.concatenate([[0], later_starts, [table.num_rows]])
-
-
-def highest_copy_number(table: pa.Table) -> int:
-    """Find the highest number in an id that looks like a copy's. Counting on from it keeps new ids unique."""
-    ids = table["id"].filter(pc.match_substring(table["id"], COPY_SUFFIX)).to_pylist()
-    numbers = (name.rpartition(COPY_SUFFIX)[2] for name in ids)
-    # No run counts to ten digits, so a longer number cannot clash.
-    return max((int(number) for number in numbers if number.isdecimal() and len(number) < 10), default=0)
 
 
 class Rows:
@@ -83,7 +76,7 @@ class Rows:
         row = self._bounds[source][version] + question
         columns = {
             "id": self._ids(row, rank[version], first_number),
-            "context": take_shared(strings(versions.texts), version),
+            "context": take_shared(strings(map(str, versions.texts)), version),
             "answers": self._answers(row, versions),
             "op": self._ops(row, rank[version] > 0, batch[version], copies),
         }
@@ -92,7 +85,7 @@ class Rows:
         )
 
     def _by_passage(self, name: str) -> list[str]:
-        return self._columns[name].take(self._first_rows).to_pylist()
+        return self._columns[name].take(self._first_rows).cast(pa.large_string()).to_pylist()
 
     def _take(self, name: str, row: np.ndarray) -> pa.Array:
         column = self._columns[name]

@@ -13,6 +13,7 @@ REJECTED = "rejected.jsonl"
 UNFINISHED_DIR = ".unfinished"
 
 ORIGINAL = "original"
+COPY_SUFFIX = "-aug"
 # The question of a row that only carries a passage from reading to augmenting. It is never written.
 NO_QUESTION = ""
 
@@ -33,8 +34,18 @@ SCHEMA = pa.schema(
         ("meta", pa.string()),
     ]
 )
+SHARED_TEXT = pa.dictionary(pa.int32(), pa.large_string())
+# The same columns, with a passage held once however many questions it has.
+SHARED_CONTEXTS = SCHEMA.set(SCHEMA.get_field_index("context"), pa.field("context", SHARED_TEXT))
 
 
 def passage_id(context: str) -> str:
     """Name a passage by its content, so that the same text has the same id in every corpus."""
     return hashlib.sha256(context.encode()).hexdigest()[:16]
+
+
+def copy_number(question_id: str) -> int:
+    """Read the number in an id that looks like a copy's. Any other id has 0."""
+    _, suffix, number = question_id.rpartition(COPY_SUFFIX)
+    # No run counts to ten digits, so a longer number cannot clash.
+    return int(number) if suffix and number.isdecimal() and len(number) < 10 else 0

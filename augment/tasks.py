@@ -1,8 +1,7 @@
 """Cut the input into shard tasks, and make a shard from a task. Any process on any machine can do that."""
 
-import tempfile
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from importlib.metadata import version
@@ -12,14 +11,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from augment.arrays import batch_bounds, offsets_of, to_numpy
+from augment.arrays import batch_bounds, offsets_of, to_numpy, trim_shared
 from augment.copies import Augmenter
 from augment.errors import AugmentError
 from augment.options import AugmentOptions
 from augment.per_passage.pool import Pool
-from augment.reading.spool import Spool
-from augment.rows import highest_copy_number, passage_bounds
-from augment.schema import SCHEMA
+from augment.reading import Source
+from augment.rows import passage_bounds
+from augment.schema import SHARED_CONTEXTS
 from augment.text.terms import UserTerms
 from augment.writing import Shard, encode_shard
 from augment.writing.manifest import PRODUCT
@@ -60,33 +59,18 @@ def versions_of(augmenter: Augmenter) -> dict[str, Any]:
     return {"version": version(PRODUCT), **augmenter.engine}
 
 
-def plan_tasks(tables: Iterable[pa.Table], options: AugmentOptions) -> tuple[Spool[Task], int]:
-    """Return the tasks, and the number for each passage's first copy. Neither depends on the workers."""
-    tasks: Spool[Task] = Spool()
-    highest_number, work = 0, 0
+def cut_tasks(source: Source, options: AugmentOptions) -> Iterator[Task]:
+    """Cut each task when it is asked for, while earlier ones are run. No cut depends on the workers."""
+    number, work = 0, 0
     blocks: list[pa.Table] = []
-
-    def close_task() -> None:
-        task = Task(len(tasks), _pack(blocks))
-        try:
-            tasks.append(task, len(task.blocks))
-        except OSError as error:
-            raise AugmentError(
-                f"Large inputs wait in {tempfile.gettempdir()}, which cannot be written ({error.strerror}). "
-                "Free some space there, or set TMPDIR to another folder."
-            ) from error
-        blocks.clear()
-
-    for table in tables:
-        highest_number = max(highest_number, highest_copy_number(table))
+    for table in source.batches(shared_contexts=True):
         for block, block_work in _blocks(table, options):
             if blocks and work + block_work > SHARD_WORK:
-                close_task()
-                work = 0
+                yield Task(number, _pack(blocks))
+                number, work, blocks = number + 1, 0, []
             blocks.append(block)
             work += block_work
-    close_task()
-    return tasks, highest_number + 1
+    yield Task(number, _pack(blocks))
 
 
 def make_shard(job: Job, task: Task) -> Shard:
@@ -117,7 +101,7 @@ def _augmenter(job: Job) -> Augmenter:
 
 def _blocks(table: pa.Table, options: AugmentOptions) -> Iterator[tuple[pa.Table, int]]:
     bounds, n_aug = passage_bounds(table), options.n_aug
-    lengths = to_numpy(pc.binary_length(table["context"].combine_chunks()))[bounds[:-1]].astype(np.int64)
+    lengths = to_numpy(pc.binary_length(table["context"].combine_chunks().dictionary))
     as_read = np.diff(offsets_of(decoded_sizes(table))[bounds])
     work = as_read + lengths * (n_aug + _ANALYSIS_IN_COPIES) + np.diff(bounds) * n_aug * _ROW_WORK
     if options.tagger or not options.is_eda_only:
@@ -127,10 +111,10 @@ def _blocks(table: pa.Table, options: AugmentOptions) -> Iterator[tuple[pa.Table
 
 
 def _pack(blocks: list[pa.Table]) -> bytes:
-    # A passage is repeated for each of its questions, which even the quickest compression undoes.
     sink = pa.BufferOutputStream()
-    options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
-    with pa.ipc.new_stream(sink, SCHEMA, options=options) as writer:
+    with pa.ipc.new_stream(sink, SHARED_CONTEXTS) as writer:
         for block in blocks:
-            writer.write_table(block.combine_chunks())
+            columns = {name: block[name].combine_chunks() for name in block.column_names}
+            columns["context"] = trim_shared(columns["context"])
+            writer.write_batch(pa.record_batch(columns, SHARED_CONTEXTS))
     return sink.getvalue().to_pybytes()

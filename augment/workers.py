@@ -11,8 +11,8 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from contextlib import contextmanager
-from itertools import islice
+from contextlib import contextmanager, suppress
+from itertools import chain, islice
 from typing import Any
 
 from augment.errors import AugmentError
@@ -24,39 +24,74 @@ Save = Callable[[int, Shard], None]
 _RESUME = "The finished shards are kept: run the same command again to go on"
 # Tasks under way for each worker: one to work on and one to start at once after it.
 _TASKS_PER_WORKER = 2
+# About a task, at the default options.
+QUESTIONS_PER_WORKER = 15_000
 _CONNECT_SECONDS = 10
 
 
-def count_workers(asked: int | None, tasks: int) -> int:
-    """By default, use the cores that this process may, but start no worker for just one task."""
-    if asked is not None:
-        return min(asked, tasks)
-    if tasks < 2 * _TASKS_PER_WORKER:
-        return 1
-    from loky import cpu_count
+class LocalWorkers:
+    """The processes of one run on this machine. `asked` is how many, or None for up to one a core."""
 
-    return min(cpu_count(), tasks // _TASKS_PER_WORKER)
+    def __init__(self, asked: int | None) -> None:
+        self._asked = asked
+        self._pool: Any = None
+        self._count = 1
 
+    def start_early(self, questions_read: int) -> None:
+        """Once the input has enough for all of them, let them start up while the rest is read."""
+        worthwhile = questions_read // QUESTIONS_PER_WORKER
+        if self._pool is None and worthwhile > 1 and 1 < (count := self._most()) <= worthwhile:
+            # `run` tries again, so that a fault in the input is reported before this one.
+            with suppress(OSError):
+                self._start(count)
 
-def run_here(job: Job, tasks: Iterable[Task], save: Save) -> None:
-    for task in tasks:
-        save(task.number, make_shard(job, task))
+    def run(self, job: Job, tasks: Iterator[Task], save: Save) -> None:
+        if self._pool is None and self._asked != 1:
+            tasks = self._start_for(tasks)
+        if self._pool is None:
+            for task in tasks:
+                save(task.number, make_shard(job, task))
+            return
+        try:
+            _check_functions_can_travel(job)
+            _run(lambda task: self._pool.submit(make_shard, job, task), tasks, save, lambda: self._count)
+        except BrokenExecutor as error:
+            raise AugmentError(
+                f"A worker process died, perhaps for lack of memory. {_RESUME}, with fewer --workers if so."
+            ) from error
+        finally:
+            # Not left until the run's end: loky's threads need a moment to tidy up before Python exits.
+            self.close()
 
+    def close(self) -> None:
+        if self._pool is not None:
+            self._pool.shutdown(kill_workers=True)
+            self._pool = None
 
-def run_in_workers(job: Job, tasks: Iterable[Task], save: Save, workers: int) -> None:
-    # Unlike multiprocessing's, loky's workers neither fork Arrow's threads nor run the user's script again.
-    from loky import ProcessPoolExecutor
+    def _most(self) -> int:
+        if self._asked is not None:
+            return self._asked
+        from loky import cpu_count
 
-    _check_functions_can_travel(job)
-    pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(os.getpid(),))
-    try:
-        _run(lambda task: pool.submit(make_shard, job, task), iter(tasks), save, lambda: workers)
-    except BrokenExecutor as error:
-        raise AugmentError(
-            f"A worker process died, perhaps for lack of memory. {_RESUME}, with fewer --workers if so."
-        ) from error
-    finally:
-        pool.shutdown(kill_workers=True)
+        return cpu_count()
+
+    def _start_for(self, tasks: Iterator[Task]) -> Iterator[Task]:
+        """Look ahead, and start as many as the tasks can use: by default, none for just one task."""
+        tasks_each = 1 if self._asked else _TASKS_PER_WORKER
+        ahead = list(islice(tasks, 2 * tasks_each))
+        if len(ahead) == 2 * tasks_each and (most := self._most()) > 1:
+            ahead += islice(tasks, (most - 2) * tasks_each)
+            self._start(len(ahead) // tasks_each)
+        return chain(iter(ahead), tasks)
+
+    def _start(self, count: int) -> None:
+        # Unlike multiprocessing's, these neither fork Arrow's threads nor run the user's script again.
+        from loky import ProcessPoolExecutor
+
+        self._pool = ProcessPoolExecutor(count, initializer=_start_worker, initargs=(os.getpid(),))
+        self._count = count
+        # The processes start with the first call, whatever it is.
+        self._pool.submit(os.getpid)
 
 
 @contextmanager

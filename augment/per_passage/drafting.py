@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from augment.errors import AugmentError
+from augment.long_texts import LongText
 from augment.options import EDA_OPERATIONS, AugmentOptions
 from augment.per_passage.applying import Asked, Copy, apply
 from augment.per_passage.checking import BadEditError
@@ -22,7 +23,7 @@ TRIES = 6
 class Seen:
     """What a passage and its copies already hold. `contexts` is shared with the EDA operations."""
 
-    contexts: set[str] = field(default_factory=set)
+    contexts: set[str | LongText] = field(default_factory=set)
     rows: set[tuple[object, ...]] = field(default_factory=set)
 
 

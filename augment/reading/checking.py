@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from augment.reading import limits
 from augment.reading.layouts.rows import to_json
-from augment.reading.records import BadRecordError, Problem, Record
+from augment.reading.records import BadRecordError, Problem, Record, pack, unpack
 from augment.reading.repairs import Repairer, Span
 from augment.reading.spool import Spool
 from augment.terminal import quoted
@@ -22,7 +22,7 @@ class FileChecker:
 
     def __init__(self, locate_by_question: bool) -> None:
         self._locate_by_question = locate_by_question
-        self._results: Spool[Record | Problem] = Spool()
+        self._results: Spool[Record | Problem] = Spool(pack, unpack)
         self._sheets_with_answers: set[str] = set()
         self._has_doubtful_offsets = False
         self._last_context = self._sound_context = ""
@@ -103,6 +103,8 @@ def _sheet_of(record: Record) -> str:
 
 def _check_unicode(text: str) -> None:
     """JSON can spell half of an emoji, which a tool that cuts text by UTF-16 units leaves behind."""
+    if text.isascii():
+        return
     try:
         text.encode()
     except UnicodeEncodeError as error:

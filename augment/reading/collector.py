@@ -2,20 +2,22 @@
 
 import hashlib
 import json
+from functools import lru_cache
 
 from augment.reading.checking import Checked
 from augment.reading.inputs import Input
 from augment.reading.layouts.rows import to_json
 from augment.reading.report import InputFile, ReadReport, RenamedId, Repair
 from augment.reading.store import DiskStore, MemoryStore, Row
-from augment.schema import NO_QUESTION, ORIGINAL, passage_id
+from augment.schema import COPY_SUFFIX, NO_QUESTION, ORIGINAL, copy_number, passage_id
 
 
 class Collector:
     def __init__(self, report: ReadReport) -> None:
         self.store: MemoryStore | DiskStore = MemoryStore()
         self._report = report
-        self._last_context = self._last_passage_id = ""
+        self._passage_id = lru_cache(maxsize=1)(passage_id)
+        self.highest_copy_number = 0
 
     def add(self, checked: Checked, source: Input, file: InputFile) -> None:
         record, spans, labelled = checked
@@ -24,10 +26,9 @@ class Collector:
             domain = source.domain if source.domain_is_given else own_domain or source.domain
         else:
             domain, source_id, passage, op = source.domain, "", "", ORIGINAL
-        passage = passage or self._passage_id(record.context)
         if op != ORIGINAL and self._report.renamed_ids:
             # A copy follows its original, where that was renamed.
-            renamed = _suffixed(source_id, domain, passage)
+            renamed = _suffixed(source_id, domain, passage or self._passage_id(record.context))
             source_id = renamed if self.store.has_id(renamed) else source_id
 
         given_id = record.id
@@ -35,12 +36,14 @@ class Collector:
         self._report.made_ids += not given_id
         meta = record.meta
         if self.store.has_id(question_id):
-            question_id = self._unused_id(question_id, domain, passage)
+            question_id = self._unused_id(question_id, domain, passage or self._passage_id(record.context))
             if given_id:
                 meta = to_json(record.place, {"original_id": given_id} | json.loads(meta))
                 self._report.renamed_ids.append(RenamedId(file.path, given_id, question_id))
         if op == ORIGINAL:
             source_id = question_id
+        if COPY_SUFFIX in question_id:
+            self.highest_copy_number = max(self.highest_copy_number, copy_number(question_id))
 
         texts, starts, repairs = zip(*spans, strict=True) if spans else ((), (), ())
         aliases = record.aliases and [alias for alias in dict.fromkeys(record.aliases) if alias not in texts]
@@ -58,18 +61,13 @@ class Collector:
         """Hold a passage that has no questions, as one row whose question is empty."""
         row_id = f"passage-{_digest(domain, context)[:32]}"
         if not self.store.has_id(row_id):
-            lineage = (row_id, passage_id(context), ORIGINAL)
+            lineage = (row_id, "", ORIGINAL)
             self._store_row(domain, context, (row_id, title, NO_QUESTION, (), (), False, [], *lineage, "{}"))
 
     def _store_row(self, domain: str, context: str, row: Row) -> None:
         self.store.add(domain, context, row)
         if self.store.is_full and isinstance(self.store, MemoryStore):
             self.store = DiskStore(self.store)
-
-    def _passage_id(self, context: str) -> str:
-        if context is not self._last_context:
-            self._last_context, self._last_passage_id = context, passage_id(context)
-        return self._last_passage_id
 
     def _unused_id(self, taken: str, domain: str, passage: str) -> str:
         """The suffix comes from the passage, so it is the same however the file is later cut or ordered."""

@@ -47,6 +47,34 @@ class Problem(NamedTuple):
     record: Any
 
 
+def pack(result: Record | Problem) -> tuple[Any, ...]:
+    """Turn a record into plain tuples, which are several times quicker to pickle than classes are."""
+    if isinstance(result, Problem):
+        return result
+    return (
+        result.place,
+        result.id,
+        result.title,
+        result.context,
+        result.question,
+        result.answers and [answer[:] for answer in result.answers],
+        result.unanswerable,
+        result.labelled,
+        result.aliases,
+        result.meta,
+        result.lineage and result.lineage[:],
+    )
+
+
+def unpack(packed: tuple[Any, ...]) -> Record | Problem:
+    if isinstance(packed, Problem):
+        return packed
+    record = Record(*packed)
+    record.answers = record.answers and list(map(Answer._make, record.answers))
+    record.lineage = record.lineage and Lineage._make(record.lineage)
+    return record
+
+
 # What a container gives: a place such as "line 3" with the value found there, or a problem.
 Item: TypeAlias = tuple[str, Any] | Problem
 

@@ -5,7 +5,7 @@ import gc
 import mmap
 import sqlite3
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import groupby
 from operator import attrgetter
@@ -24,6 +24,7 @@ from augment.reading.inputs import DATA_EXTENSIONS, MARKDOWN, Input, find_inputs
 from augment.reading.layouts.detect import LayoutReader
 from augment.reading.locations import fingerprint
 from augment.reading.options import DEFAULT_OPTIONS, Data, ReadOptions
+from augment.reading.progress import Progress
 from augment.reading.records import BrokenFileError, NotADatasetError, Problem, UnreadableFileError
 from augment.reading.report import InputFile, InvalidDataError, ReadReport, Rejection
 from augment.reading.spool import Spool
@@ -34,26 +35,41 @@ from augment.terminal import printable, quoted
 
 
 class Source:
-    """Checked rows with unique ids, ready to be read any number of times."""
+    """Checked rows with unique ids, ready to be read any number of times.
 
-    def __init__(self, store: MemoryStore | DiskStore, report: ReadReport) -> None:
+    Copies that are numbered from `first_copy_number` get ids that no row has.
+    """
+
+    def __init__(self, store: MemoryStore | DiskStore, report: ReadReport, first_copy_number: int) -> None:
         self._store = store
         self.report = report
+        self.first_copy_number = first_copy_number
         self.is_large = isinstance(store, DiskStore)
 
-    def batches(self) -> Iterator[pa.Table]:
-        """Tables in the corpus schema. A passage's rows are adjacent, and are never cut in two."""
-        return to_tables(self._store.passages())
+    def batches(self, *, shared_contexts: bool = False) -> Iterator[pa.Table]:
+        """Tables in the corpus schema. A passage's rows are adjacent, and are never cut in two.
+
+        With `shared_contexts`, that column is a dictionary with one entry for each passage.
+        """
+        try:
+            yield from to_tables(self._store.passages(), shared_contexts=shared_contexts)
+        except sqlite3.OperationalError as error:
+            # Even reading can write, when it pushes pages out of SQLite's cache.
+            raise _no_room(error) from None
 
 
 @contextmanager
 def open_source(
-    data: Data, options: ReadOptions = DEFAULT_OPTIONS, *, bare_passages: bool = False
+    data: Data,
+    options: ReadOptions = DEFAULT_OPTIONS,
+    *,
+    bare_passages: bool = False,
+    on_progress: Callable[[int], None] | None = None,
 ) -> Iterator[Source]:
     """Read and check all of `data`, so that any `AugmentError` comes before anything is written.
 
     With `bare_passages`, a file or folder that holds no questions gives a row with `NO_QUESTION` for each
-    of its passages.
+    of its passages. `on_progress` is told now and then how many questions have been read.
 
     >>> with open_source("questions.csv", ReadOptions(columns={"context": "review"})) as source:
     ...     rows = sum(len(table) for table in source.batches())
@@ -61,6 +77,7 @@ def open_source(
     report = ReadReport()
     collector = Collector(report)
     columns = Columns(options.columns)
+    progress = Progress(on_progress)
     try:
         try:
             with _rare_cycle_collection():
@@ -72,12 +89,12 @@ def open_source(
                         if is_bare and _read_bare(named_after_argument(each), options, collector, report):
                             continue
                         if not each.is_markdown_in_folder:
-                            _read_input(each, columns, options, collector, report)
+                            _read_input(each, columns, options, collector, report, progress)
             _measure(collector.store, report)
         except sqlite3.OperationalError as error:
             raise _no_room(error) from None
         _check_outcome(report, options, "questions or passages" if bare_passages else "questions")
-        yield Source(collector.store, report)
+        yield Source(collector.store, report, collector.highest_copy_number + 1)
     finally:
         collector.store.close()
 
@@ -111,7 +128,12 @@ def _rare_cycle_collection() -> Iterator[None]:
 
 
 def _read_input(
-    source: Input, columns: Columns, options: ReadOptions, collector: Collector, report: ReadReport
+    source: Input,
+    columns: Columns,
+    options: ReadOptions,
+    collector: Collector,
+    report: ReadReport,
+    progress: Progress,
 ) -> None:
     location = source.location
     container, layout = ContainerReader(columns, options.encoding), LayoutReader(columns)
@@ -122,7 +144,7 @@ def _read_input(
             if source.sha256 not in (None, sha256):
                 raise AugmentError(f"{location} is damaged: it is not the shard that was written. {REBUILD}")
             try:
-                for result in layout.read(container.read(stream, size)):
+                for result in progress.counting(layout.read(container.read(stream, size))):
                     checker.add(result)
             except BrokenFileError as error:
                 if not options.skip_invalid:

@@ -11,9 +11,10 @@ from augment.schema import passage_id
 
 MEMORY_CHARACTERS = 48_000_000
 ROW_OVERHEAD = 800
+_ID_MARKS = 1 << 23
 
 # id, title, question, answer texts, answer starts, labelled, aliases, source_id, passage_id, op, meta.
-# A plain tuple, since there can be millions.
+# A plain tuple, since there can be millions. The passage_id is empty where it is that of the context.
 Row: TypeAlias = tuple[str, str, str, tuple[str, ...], tuple[int, ...], bool, list[str], str, str, str, str]
 
 
@@ -60,7 +61,11 @@ class MemoryStore:
 
 
 class DiskStore:
-    """The same, in a temporary SQLite database. SQLite unlinks its file at once, so no run can leave it."""
+    """The same, in a temporary SQLite database. SQLite unlinks its file at once, so no run can leave it.
+
+    A statement costs more than all the checks of a row. So rows gather in memory and go to disk together,
+    as one part for each of their passages.
+    """
 
     is_full = False
 
@@ -71,52 +76,67 @@ class DiskStore:
             """
             PRAGMA journal_mode = OFF;
             PRAGMA page_size = 8192;
-            PRAGMA cache_size = -64000;
-            CREATE TABLE passages (number INTEGER PRIMARY KEY, domain TEXT, length INTEGER, context TEXT);
-            CREATE TABLE passage_keys (key TEXT PRIMARY KEY, number INTEGER) WITHOUT ROWID;
-            CREATE TABLE questions (passage INTEGER, id TEXT UNIQUE, row BLOB);
+            PRAGMA cache_size = -32000;
+            CREATE TABLE ids (id TEXT PRIMARY KEY) WITHOUT ROWID;
+            CREATE TABLE passages (
+                number INTEGER PRIMARY KEY, key TEXT UNIQUE, domain TEXT, length INTEGER, context TEXT
+            );
+            CREATE TABLE parts (
+                part INTEGER PRIMARY KEY, passage INTEGER, first_id TEXT, questions INTEGER, rows BLOB
+            );
             """
         )
-        self._last_passage, self._last_number = ("", ""), 0
-        for domain, context, rows in earlier.passages():
-            for row in rows:
-                self.add(domain, context, row)
+        # Marks the hash of each id on disk, so that few new ids need looking up there.
+        self._id_marks = bytearray(_ID_MARKS)
+        self._recent = earlier
+        self._flush()
 
     def has_id(self, question_id: str) -> bool:
-        query = self._database.execute("SELECT 1 FROM questions WHERE id = ?", (question_id,))
+        if self._recent.has_id(question_id):
+            return True
+        if not self._id_marks[hash(question_id) % _ID_MARKS]:
+            return False
+        query = self._database.execute("SELECT 1 FROM ids WHERE id = ?", (question_id,))
         return query.fetchone() is not None
 
     def add(self, domain: str, context: str, row: Row) -> None:
-        if (domain, context) != self._last_passage:
-            self._last_passage, self._last_number = (domain, context), self._number(domain, context)
-        values = (self._last_number, row[0], marshal.dumps(row))
-        self._database.execute("INSERT INTO questions VALUES (?, ?, ?)", values)
+        self._recent.add(domain, context, row)
+        if self._recent.is_full:
+            self._flush()
 
-    def _number(self, domain: str, context: str) -> int:
-        execute, key = self._database.execute, f"{passage_id(context)} {len(context)} {domain}"
-        if known := execute("SELECT number FROM passage_keys WHERE key = ?", (key,)).fetchone():
-            return known[0]
-        added = execute("INSERT INTO passages VALUES (NULL, ?, ?, ?)", (domain, len(context), context))
-        execute("INSERT INTO passage_keys VALUES (?, ?)", (key, added.lastrowid))
-        return added.lastrowid or 0
+    def _flush(self) -> None:
+        passages, parts, ids = [], [], []
+        for domain, context, rows in self._recent.passages():
+            key = f"{passage_id(context)} {len(context)} {domain}"
+            passages.append((key, domain, len(context), context))
+            parts.append((rows[0][0], len(rows), marshal.dumps(rows), key))
+            ids += [row[0] for row in rows]
+        for question_id in ids:
+            self._id_marks[hash(question_id) % _ID_MARKS] = True
+        insert = self._database.executemany
+        insert("INSERT OR IGNORE INTO passages VALUES (NULL, ?, ?, ?, ?)", passages)
+        insert("INSERT INTO parts SELECT NULL, number, ?, ?, ? FROM passages WHERE key = ?", parts)
+        insert("INSERT INTO ids VALUES (?)", zip(sorted(ids)))
+        self._recent = MemoryStore()
 
     def sizes(self) -> Iterator[tuple[str, int, int]]:
-        self._index()
+        self._finish()
         # SQLite takes a bare column from the row that holds the minimum.
-        query = """SELECT id, length, count(*), min(questions.rowid)
-                   FROM passages CROSS JOIN questions ON passage = number GROUP BY number"""
+        query = """SELECT first_id, length, sum(questions), min(part)
+                   FROM passages CROSS JOIN parts ON passage = number GROUP BY number"""
         return (row[:3] for row in self._database.execute(query))
 
     def passages(self) -> Iterator[Passage]:
-        self._index()
+        self._finish()
         passages = self._database.execute("SELECT domain, context FROM passages ORDER BY number")
-        questions = self._database.execute("SELECT passage, row FROM questions ORDER BY passage, rowid")
-        for (domain, context), (_, rows) in zip(passages, groupby(questions, itemgetter(0)), strict=True):
-            yield Passage(domain, context, [marshal.loads(row) for _, row in rows])
+        parts = self._database.execute("SELECT passage, rows FROM parts ORDER BY passage, part")
+        for (domain, context), (_, its_parts) in zip(passages, groupby(parts, itemgetter(0)), strict=True):
+            yield Passage(domain, context, [row for _, rows in its_parts for row in marshal.loads(rows)])
 
-    def _index(self) -> None:
-        """Sorting once at the end costs far less than keeping an index in order."""
-        self._database.execute("CREATE INDEX IF NOT EXISTS by_passage ON questions (passage)")
+    def _finish(self) -> None:
+        self._flush()
+        # Sorting once at the end costs far less than keeping an index in order.
+        self._database.execute("CREATE INDEX IF NOT EXISTS by_passage ON parts (passage, part, questions)")
 
     def close(self) -> None:
         self._database.close()

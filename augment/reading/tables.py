@@ -7,15 +7,15 @@ from itertools import accumulate, chain
 import numpy as np
 import pyarrow as pa
 
-from augment.arrays import integers
+from augment.arrays import expand, integers, lengths_of, strings, take_shared
 from augment.reading.store import Passage
-from augment.schema import ANSWERS, SCHEMA
+from augment.schema import ANSWERS, SCHEMA, SHARED_CONTEXTS, passage_id
 
 TABLE_ROWS = 4096
 TABLE_CHARACTERS = 8_000_000
 
 
-def to_tables(passages: Iterable[Passage]) -> Iterator[pa.Table]:
+def to_tables(passages: Iterable[Passage], *, shared_contexts: bool = False) -> Iterator[pa.Table]:
     """Tables of bounded size, with no passage cut in two."""
     group: list[Passage] = []
     rows = characters = 0
@@ -24,24 +24,25 @@ def to_tables(passages: Iterable[Passage]) -> Iterator[pa.Table]:
         if group and (
             rows + len(passage.rows) > TABLE_ROWS or characters + more_characters > TABLE_CHARACTERS
         ):
-            yield _table(group)
+            yield _table(group, shared_contexts)
             group, rows, characters = [], 0, 0
         group.append(passage)
         rows += len(passage.rows)
         characters += more_characters
     if group:
-        yield _table(group)
+        yield _table(group, shared_contexts)
 
 
-def _table(passages: list[Passage]) -> pa.Table:
+def _table(passages: list[Passage], shared_contexts: bool) -> pa.Table:
     """Built from buffers, because `pyarrow.array` imports pandas, which takes longer than most inputs do."""
-    ids, titles, questions, texts, starts, labelled, aliases, source_ids, passage_ids, ops, metas = zip(
+    ids, titles, questions, texts, starts, labelled, aliases, source_ids, _, ops, metas = zip(
         *chain.from_iterable(passage.rows for passage in passages), strict=True
     )
-    contexts, domains = [], []
+    domains, passage_ids = [], []
     for domain, context, rows in passages:
-        contexts += [context.encode()] * len(rows)
         domains += [domain] * len(rows)
+        own_id = passage_id(context)
+        passage_ids += [row[8] or own_id for row in rows]
     answers = [
         _string_lists(texts),
         _lists(starts, integers(np.fromiter(chain.from_iterable(starts), np.int32))),
@@ -50,14 +51,22 @@ def _table(passages: list[Passage]) -> pa.Table:
     columns = [
         _strings(ids),
         _strings(titles),
-        _encoded_strings(contexts),
+        _contexts(passages, shared_contexts),
         _strings(questions),
         pa.StructArray.from_arrays(answers, fields=list(ANSWERS)),
         pa.Array.from_buffers(pa.bool_(), len(ids), [None, flags]),
         _string_lists(aliases),
         *map(_strings, (domains, source_ids, passage_ids, ops, metas)),
     ]
-    return pa.Table.from_arrays(columns, schema=SCHEMA)
+    return pa.Table.from_arrays(columns, schema=SHARED_CONTEXTS if shared_contexts else SCHEMA)
+
+
+def _contexts(passages: list[Passage], shared: bool) -> pa.Array:
+    passage_of_row, _ = expand(lengths_of([passage.rows for passage in passages]))
+    if shared:
+        return take_shared(strings([passage.context for passage in passages]), passage_of_row)
+    encoded = [passage.context.encode() for passage in passages]
+    return _encoded_strings([encoded[passage] for passage in passage_of_row.tolist()])
 
 
 def _offsets(items: Iterable[Sequence[object]]) -> pa.Buffer:

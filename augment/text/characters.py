@@ -4,9 +4,10 @@ from functools import cache
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import regex
 
-from augment.arrays import following, integers, lengths_of, offsets_of, preceding, to_numpy
+from augment.arrays import following, integers, lengths_of, offsets_of, preceding, scratch_memory, to_numpy
 
 LETTER = 1
 # A letter of a script that puts no spaces between words.
@@ -75,7 +76,9 @@ class Characters:
         cuts = np.append(0, np.column_stack([starts, ends])) * self.codes.itemsize
         buffers = [None, pa.py_buffer(cuts), pa.py_buffer(self.codes)]
         pieces = pa.Array.from_buffers(pa.large_binary(), len(cuts) - 1, buffers)
-        encoded = pieces.take(integers(np.arange(1, len(pieces), 2))).dictionary_encode()
+        pool = scratch_memory()
+        words = pc.take(pieces, integers(np.arange(1, len(pieces), 2)), memory_pool=pool)
+        encoded = pc.dictionary_encode(words, memory_pool=pool)
         numbers = to_numpy(encoded.indices).astype(np.int64)
         example = np.empty(len(encoded.dictionary), np.int64)
         example[numbers] = np.arange(len(numbers))

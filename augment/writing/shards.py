@@ -1,6 +1,7 @@
 """Turn tables into the bytes of one Parquet shard. Every span is checked on the way, with no switch."""
 
 import hashlib
+import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -12,9 +13,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from augment.arrays import batch_bounds, take_shared, to_numpy
+from augment.arrays import batch_bounds, scratch_memory, to_numpy, trim_shared
 from augment.errors import AugmentError
-from augment.schema import SCHEMA
+from augment.schema import SCHEMA, SHARED_TEXT
 
 SHARD_NAME = re.compile(r"train-(\d{5,})\.parquet")
 # In each shard's footer, so that a corpus that has lost its manifest can be told from other people's files.
@@ -61,7 +62,7 @@ def is_our_shard(file: IO[bytes]) -> bool:
 
 def encode_shard(tables: Iterable[pa.Table]) -> Shard:
     """Check and encode tables that have the corpus's columns; string columns may be dictionary-encoded."""
-    sink = pa.BufferOutputStream()
+    sink = io.BytesIO()
     counts: Counter[tuple[str, str]] = Counter()
     with _open_writer(sink) as writer:
         writer.add_key_value_metadata(_MARK)
@@ -70,7 +71,7 @@ def encode_shard(tables: Iterable[pa.Table]) -> Shard:
                 _check_spans(rows)
                 counts += _count(rows)
                 writer.write_batch(rows, row_group_size=rows.num_rows)
-    return Shard(sink.getvalue().to_pybytes(), counts)
+    return Shard(sink.getvalue(), counts)
 
 
 def decoded_sizes(table: pa.Table) -> np.ndarray:
@@ -86,14 +87,13 @@ def decoded_sizes(table: pa.Table) -> np.ndarray:
 
 
 # A passage is stored once however many questions it has, and is never expanded on its way to the file.
-_SHARED_TEXT = pa.dictionary(pa.int32(), pa.large_string())
 _WRITING_SCHEMA = pa.schema(
-    column.with_type(_SHARED_TEXT) if column.type == pa.string() and column.name != "id" else column
+    column.with_type(SHARED_TEXT) if column.type == pa.string() and column.name != "id" else column
     for column in SCHEMA
 )
 
 
-def _open_writer(sink: pa.NativeFile) -> pq.ParquetWriter:
+def _open_writer(sink: IO[bytes]) -> pq.ParquetWriter:
     return pq.ParquetWriter(
         sink,
         _WRITING_SCHEMA,
@@ -101,9 +101,10 @@ def _open_writer(sink: pa.NativeFile) -> pq.ParquetWriter:
         store_schema=False,
         compression="zstd",
         compression_level=1,
-        use_dictionary=[column.name for column in _WRITING_SCHEMA if column.type == _SHARED_TEXT],
+        use_dictionary=[column.name for column in _WRITING_SCHEMA if column.type == SHARED_TEXT],
         dictionary_pagesize_limit=1 << 30,
         write_statistics=False,
+        memory_pool=scratch_memory(),
     )
 
 
@@ -118,15 +119,10 @@ def _row_groups(table: pa.Table) -> Iterator[pa.RecordBatch]:
 
 
 def _storable(column: pa.Array, wanted: pa.DataType) -> pa.Array:
-    if wanted != _SHARED_TEXT:
+    if wanted != SHARED_TEXT:
         return column.cast(wanted)
-    column = column.dictionary_encode()
-    # Parquet stores the whole dictionary with each row group, so cut it down to the part in use.
-    indices = to_numpy(column.indices)
-    first, last = int(indices.min()), int(indices.max())
-    return take_shared(
-        column.dictionary.slice(first, last - first + 1).cast(pa.large_string()), indices - first
-    )
+    # Parquet stores the whole dictionary with each row group.
+    return trim_shared(column.dictionary_encode()).cast(wanted)
 
 
 def _check_spans(rows: pa.RecordBatch) -> None:

@@ -48,13 +48,22 @@ def _read_lines(head: str, text: TextIO) -> Iterator[Item]:
         if not line or line.isspace():
             continue
         try:
-            yield place, DECODER.decode(line)
+            yield place, _decode(line)
         except RecursionError:
             raise limits.nested_too_deeply(place) from None
         except ValueError as error:
             yield Problem(
                 place, "", f"the line is cut off or is not valid JSON ({_why(error)})", json.dumps(line)
             )
+
+
+def _decode(line: str) -> Any:
+    """As `DECODER.decode`, which spends a quarter of its time on white space that few lines have."""
+    if line[0] == "{":
+        value, end = DECODER.raw_decode(line)
+        if not line[end:].strip("\r\n"):
+            return value
+    return DECODER.decode(line)
 
 
 def _why(error: ValueError) -> str:

@@ -1,10 +1,13 @@
 """Inputs that do not fit in memory give the same rows, and inputs past a limit are refused quickly."""
 
 import gzip
+import json
+import pickle
 import subprocess
 import sys
 import tempfile
 import zipfile
+from dataclasses import replace
 from itertools import groupby
 
 import pyarrow as pa
@@ -12,6 +15,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from augment.reading import limits, open_source, read_table, spool, store, tables
+from augment.reading.layouts.rows import ColumnProblem
+from augment.reading.records import Answer, Lineage, Record, pack, unpack
 from tests.augment.reading.samples import (
     FERRY,
     HEADER,
@@ -40,6 +45,7 @@ def test_spilling_to_disk_changes_nothing_and_leaves_nothing(tmp_path, monkeypat
     scratch.mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(scratch))
     monkeypatch.setattr(spool, "MEMORY_CHARACTERS", 9_000)
+    monkeypatch.setattr(spool, "CHUNK_CHARACTERS", 3_000)
     monkeypatch.setattr(store, "MEMORY_CHARACTERS", 90_000)
     with open_source(path) as source:
         assert source.is_large
@@ -51,6 +57,37 @@ def test_spilling_to_disk_changes_nothing_and_leaves_nothing(tmp_path, monkeypat
     runs = [context for table in expected for context, _ in groupby(table["context"].to_pylist())]
     assert runs == [f"{FERRY} Trip {n}." for n in range(70)]
     assert max(map(len, expected)) <= 50
+
+
+def test_every_field_of_a_record_survives_the_disk():
+    answers, lineage = [Answer("a", 1, 2)], Lineage("domain", "source", "passage", "op")
+    record = Record("place", "id", "title", "context", "question", answers, False, True, ["b"], "{}", lineage)
+    results = [record, replace(record, answers=None, lineage=None), ColumnProblem("place", "id", "why", "{}")]
+    restored = [unpack(pickle.loads(pickle.dumps(pack(result)))) for result in results]
+    assert list(map(repr, restored)) == list(map(repr, results))
+
+
+def test_a_passage_that_went_to_disk_in_parts_is_measured_whole(tmp_path, monkeypatch):
+    monkeypatch.setattr(store, "MEMORY_CHARACTERS", 3_000)
+    monkeypatch.setattr(limits, "MAX_PASSAGE_TIMES_QUESTIONS", 20 * len(FERRY))
+    rows = [question(f"q{n}", f"{FERRY} {n % 2}") for n in range(50)]
+    message = refusal(save_jsonl(tmp_path / "a.jsonl", rows))
+    assert "too many questions" in message
+    assert "q0" in message
+
+
+def test_shared_contexts_are_held_once_and_change_no_row(tmp_path):
+    with open_source(save_jsonl(tmp_path / "a.jsonl", scattered(600))) as source:
+        (plain,), (shared,) = source.batches(), source.batches(shared_contexts=True)
+    assert len(shared["context"].chunk(0).dictionary) == 70
+    assert shared.to_pylist() == plain.to_pylist()
+
+
+def test_progress_counts_on_from_file_to_file(tmp_path, monkeypatch):
+    monkeypatch.setattr("augment.reading.progress.RECORDS_PER_REPORT", 4)
+    paths, told = [save_jsonl(tmp_path / name, scattered(3)) for name in ("a", "b", "c")], []
+    with open_source(paths, on_progress=told.append):
+        assert told == [4, 8]
 
 
 @pytest.mark.parametrize("indent", [None, 1])
@@ -75,6 +112,14 @@ def test_a_document_larger_than_a_record_is_read_in_parts(tmp_path, monkeypatch,
     text = path.read_text()[:-30]
     path.write_text(text)
     assert f"cut off or invalid at line {text.count(chr(10)) + 1} " in refusal(path)
+
+
+def test_a_line_holds_one_value_and_any_white_space(tmp_path):
+    first, second, third = (json.dumps(question(f"q{n}")) for n in range(3))
+    (tmp_path / "a.jsonl").write_text(f"{first} \t\n {second}\r\n{third}")
+    assert len(read_rows(tmp_path / "a.jsonl")) == 3
+    (tmp_path / "a.jsonl").write_text(f"{first}\n{second}{third}\n")
+    assert "line 2: the line is cut off or is not valid JSON (Extra data" in refusal(tmp_path / "a.jsonl")
 
 
 def test_a_passage_of_a_million_characters(tmp_path):
