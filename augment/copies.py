@@ -29,6 +29,8 @@ __all__ = ["AugmentOptions", "Augmenter", "Copy"]
 # Raise this whenever the same inputs and options come to give other rows, or cut them into other shards,
 # so that a run begun before the change is not finished after it.
 REVISION = 1
+# Raise this one instead where the EDA operations' copies stay the same, so that their corpora do too.
+PER_PASSAGE_REVISION = 1
 
 
 class Augmenter:
@@ -66,7 +68,7 @@ class Augmenter:
         """The versions of whatever decides the copies, beside the inputs and the options."""
         language, tagger = self._analyser.vocabulary.language, self._analyser.tagger
         return {
-            "revision": REVISION,
+            "revision": REVISION + (0 if self.options.is_eda_only else PER_PASSAGE_REVISION),
             **(language.versions if language else {"lexicon": lexicon.fingerprint()}),
             **(tagger.versions if tagger else {}),
         }

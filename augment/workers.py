@@ -91,7 +91,8 @@ class LocalWorkers:
         self._pool = ProcessPoolExecutor(count, initializer=_start_worker, initargs=(os.getpid(),))
         self._count = count
         # The processes start with the first call, whatever it is.
-        self._pool.submit(os.getpid)
+        with _ctrl_c_deferred():
+            self._pool.submit(os.getpid)
 
 
 @contextmanager
@@ -165,6 +166,23 @@ def _run(
         # Save what succeeded before raising what did not.
         for future in sorted(done, key=lambda future: future.exception() is not None):
             save(running.pop(future), future.result())
+
+
+@contextmanager
+def _ctrl_c_deferred() -> Iterator[None]:
+    """Processes that start meanwhile inherit this, so Ctrl-C cannot stop one amid its imports."""
+    if not hasattr(signal, "pthread_sigmask"):  # Windows
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    # loky would start this with the first worker, and starting it unblocks the signal.
+    resource_tracker.ensure_running()
+    blocked = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
 
 
 def _start_worker(parent: int) -> None:

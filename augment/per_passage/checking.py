@@ -38,6 +38,8 @@ def _problem(edit: object, passage: Passage) -> str | None:
             return "has no question as its text"
         if not (may_stay and edit.answers is None) and not _are_answers(edit.answers, size):
             return f"needs a list of answers, each a (start, end) within the passage's {size} characters"
+        if not all(passage[answer].strip() for answer in edit.answers or ()):
+            return "has an answer that is only white space"
     if isinstance(edit, EditQuestion) and edit.aliases is not None:
         are_texts = isinstance(edit.aliases, list | tuple) and all(map(_is_text, edit.aliases))
         return None if are_texts else "needs a list of strings as its aliases"

@@ -82,12 +82,16 @@ class PassageDrafter:
             keyed = {_row_key(copy, asked): asked for asked in copy.questions if asked[0] is None}
             # Two of the user's questions may be the same, and then both are copied.
             rows = [*(asked for asked in copy.questions if asked[0] is not None), *keyed.values()]
-            if new := tuple(asked for asked in rows if _row_key(copy, asked) not in self._seen.rows):
+            if new := tuple(asked for asked in rows if self._is_new(copy, asked)):
                 self._seen.rows.update(_row_key(copy, asked) for asked in new)
                 self._seen.contexts.add(copy.context)
                 self.copies[rank] = replace(copy, questions=new)
                 return True
         return False
+
+    def _is_new(self, copy: Copy, asked: Asked) -> bool:
+        """The input may already hold an added question, where an earlier run made it."""
+        return self._seen.rows.isdisjoint([_row_key(copy, asked), (copy.context, asked[1].text)])
 
     def _draft(self, op: str, rng: random.Random) -> Copy | None:
         passage = self._passage

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, TypeAlias, TypeVar
 
 from augment.per_passage.edits import Edit
+from augment.reading.layouts.rows import NO_ANSWER_MARKERS
 from augment.text.analysis import Analyser
 from augment.text.entities import Entity, find_entities
 from augment.text.sentences import split_sentences
@@ -83,18 +84,23 @@ class Passage(Analysed):
     @cached_property
     def sentences(self) -> Sequence[Span]:
         """Without the whitespace between them. Those that one answer runs across count as one."""
-        return tuple(split_sentences(self.text, self._held))
+        return tuple(split_sentences(self._prose, self._held))
 
     @cached_property
     def entities(self) -> Sequence[Entity]:
         """Names, numbers and dates: by the tagger if it finds any, and otherwise by rules for English."""
-        tagged = self.analyser.tags(self.text).entities
+        tagged = [each for each in self.analyser.tags(self.text).entities if each.end <= len(self._prose)]
         return tuple(tagged or (find_entities(self.text, self.sentences) if self.is_english else ()))
 
     @cached_property
     def parts_of_speech(self) -> dict[int, str]:
         """Universal tags such as NOUN, by the offset where each token starts. Empty without --tagger."""
         return self.analyser.tags(self.text).parts
+
+    @cached_property
+    def _prose(self) -> str:
+        """Less a final ANSWERNOTFOUND, which is no name and no sentence."""
+        return min(map(self.text.removesuffix, NO_ANSWER_MARKERS), key=len)
 
     @cached_property
     def _held(self) -> Ranges:

@@ -1,7 +1,6 @@
 """Read bare passages, which have no questions: text files, and tables that have only a passage column."""
 
 import io
-import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any, BinaryIO
@@ -10,14 +9,13 @@ from augment.reading import limits
 from augment.reading.cells import as_text
 from augment.reading.columns import Columns
 from augment.reading.containers.detect import ContainerReader, decoding, unpacked
-from augment.reading.inputs import MARKDOWN, Input
+from augment.reading.inputs import MARKDOWN, PLAIN_TEXT, Input
 from augment.reading.layouts.detect import LayoutReader
 from augment.reading.layouts.rows import to_json
 from augment.reading.options import ReadOptions
 from augment.reading.prose import read_markdown, read_plain_text
 from augment.reading.records import BadRecordError, Problem, Record, UnreadableFileError
 
-PLAIN_TEXT = re.compile(r"\.(txt|text)(\.gz)?$", re.I)
 _PROBED_RECORDS = 100
 # SQuAD's paragraphs lie this deep.
 _MAX_DEPTH = 6

@@ -19,6 +19,7 @@ PART_NUMBER = re.compile(r"-\d{5}-of-\d{5}(-[0-9a-f]+)?$")
 # Hidden files, Office's lock files, the folders that macOS and Python leave, and a dataset's paperwork.
 CLUTTER = re.compile(r"[.~]|__|(readme|licen[cs]e|notice|citation|changelog)(\.|$)|.*\.(py|ipynb)$", re.I)
 MARKDOWN = re.compile(r"\.(md|markdown)(\.gz)?$", re.I)
+PLAIN_TEXT = re.compile(r"\.(txt|text)(\.gz)?$", re.I)
 
 
 @dataclass(frozen=True)
@@ -32,11 +33,15 @@ class Input:
     argument: Location | None = None  # the file or folder that the user named
 
     @property
+    def is_prose(self) -> bool:
+        return bool(PLAIN_TEXT.search(self.location.name) or MARKDOWN.search(self.location.name))
+
+    @property
     def is_markdown_in_folder(self) -> bool:
         return self.in_folder and MARKDOWN.search(self.location.name) is not None
 
 
-def find_inputs(data: Data, notes: list[str], *, markdown: bool = False) -> list[Input]:
+def find_inputs(data: Data, notes: list[str], *, prose: bool = False) -> list[Input]:
     """Every file that `data` names, once, in a fixed order. What is passed over is told in `notes`."""
     arguments = [data] if isinstance(data, str | os.PathLike) else list(data)
     if not arguments:
@@ -44,8 +49,11 @@ def find_inputs(data: Data, notes: list[str], *, markdown: bool = False) -> list
     inputs: dict[object, Input] = {}
     for argument in arguments:
         name, location = _split_name(argument)
-        for each in _expand(location, notes, markdown):
+        for each in _expand(location, notes, prose):
             identity = (name, each.location.local_path or each.location.shown)
+            # A folder that holds questions is not read for its prose, but a file that is named too is.
+            if prose and not each.in_folder and identity in inputs and inputs[identity].in_folder:
+                del inputs[identity]
             inputs.setdefault(
                 identity, replace(each, domain=name, domain_is_given=bool(name), argument=location)
             )
@@ -76,11 +84,9 @@ def _split_name(argument: str | os.PathLike[str]) -> tuple[str, Location]:
     return "", Location.parse(text)
 
 
-def _expand(location: Location, notes: list[str], markdown: bool) -> list[Input]:
+def _expand(location: Location, notes: list[str], prose: bool) -> list[Input]:
     if location.is_folder():
-        found = [
-            each for each in _folder_inputs(location, notes) if markdown or not each.is_markdown_in_folder
-        ]
+        found = list(_folder_inputs(location, notes, prose))
         if not found:
             raise AugmentError(f"{location} holds no data files. Name a file, or a folder that has some.")
         return found
@@ -89,7 +95,7 @@ def _expand(location: Location, notes: list[str], markdown: bool) -> list[Input]
     return [Input(location, location)]
 
 
-def _folder_inputs(folder: Location, notes: list[str]) -> Iterator[Input]:
+def _folder_inputs(folder: Location, notes: list[str], prose: bool) -> Iterator[Input]:
     if corpus.is_data_of_corpus(folder):
         folder = folder.parent
     if corpus.is_corpus(folder):
@@ -105,15 +111,20 @@ def _folder_inputs(folder: Location, notes: list[str]) -> Iterator[Input]:
     found = []
     for child in children:
         if not child.is_folder():
-            found.append(Input(child, child, in_folder=True))
+            if prose or not MARKDOWN.search(child.name):
+                found.append(Input(child, child, in_folder=True))
         elif child not in corpora and not _leads_back(child):
-            found += _folder_inputs(child, notes)
+            found += _folder_inputs(child, notes, prose)
     # A corpus among data files was most likely made from them, and may be this very run's output.
-    if any(DATA_EXTENSIONS.search(each.location.name) or "." not in each.location.name for each in found):
+    if any(_may_be_data(each.location.name) or (prose and each.is_prose) for each in found):
         notes += [f"Passed over the corpus {child}; name it to have it read." for child in corpora]
     else:
-        found += [each for child in corpora for each in _folder_inputs(child, notes)]
+        found += [each for child in corpora for each in _folder_inputs(child, notes, prose)]
     yield from found
+
+
+def _may_be_data(name: str) -> bool:
+    return "." not in name or DATA_EXTENSIONS.search(name) is not None
 
 
 def _leads_back(folder: Location) -> bool:

@@ -1,13 +1,14 @@
 """A file or folder, on the local disk or behind an fsspec URL."""
 
 import hashlib
+import os
 import posixpath
 import re
 import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -24,6 +25,8 @@ class Location:
     shown: str
     path: str
     remote: Any = None
+    # What a pipe gave, while it is `reopenable`.
+    content: BinaryIO | None = field(default=None, compare=False)
 
     @classmethod
     def parse(cls, text: str) -> "Location":
@@ -99,7 +102,21 @@ class Location:
                     file.seek(0)
             yield file
 
+    @contextmanager
+    def reopenable(self) -> Iterator["Location"]:
+        """A pipe that is opened a second time is empty, or waits for ever."""
+        if self.remote or self.is_file():
+            yield self
+            return
+        with self.open() as content:
+            yield replace(self, content=content)
+
     def _open(self) -> BinaryIO:
+        if self.content:
+            # A reader may close what it is given.
+            file = os.fdopen(os.dup(self.content.fileno()), "rb")
+            file.seek(0)
+            return file
         return self.remote.open(self.path, "rb") if self.remote else Path(self.path).open("rb")
 
     @contextmanager

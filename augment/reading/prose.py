@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, TextIO
 
+import regex
+
 from augment.reading import limits
 from augment.reading.containers.lines import read_lines
 
@@ -16,6 +18,9 @@ _UNWRAPPED_LINE = 200
 _LONG_PARAGRAPH, _LONGEST_PARAGRAPH = 4_000, 20_000
 _ENDS_SENTENCE = re.compile(r"[.!?。！？][\"'”’)\]]?$")
 _INVISIBLE = str.maketrans({"\0": None, "\ufeff": None, "\u00a0": " "})
+_CHINESE_OR_JAPANESE = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\u3001-\u303f\uff01-\uff60]"
+_WRAP_WITHOUT_SPACE = regex.compile(rf"(?<={_CHINESE_OR_JAPANESE})\n(?={_CHINESE_OR_JAPANESE})")
+_LINE_BREAK_TAG = re.compile(r"<br\b", re.I)
 _FRONT_MATTER = re.compile(r"\A---\s*\n\w+:.*?\n---\s*\n", re.S)
 
 
@@ -31,10 +36,14 @@ def read_plain_text(text: TextIO) -> Iterator[str]:
         if lines and (
             not line or size > _LONGEST_PARAGRAPH or (is_long and _ENDS_SENTENCE.search(line[-2:]))
         ):
-            yield " ".join(lines)
+            yield _unwrapped("\n".join(lines))
             lines, size = [], 0
     if lines:
-        yield " ".join(lines)
+        yield _unwrapped("\n".join(lines))
+
+
+def _unwrapped(paragraph: str) -> str:
+    return _WRAP_WITHOUT_SPACE.sub("", paragraph).replace("\n", " ")
 
 
 def _tidy(line: str) -> str:
@@ -67,5 +76,10 @@ def read_markdown(text: TextIO) -> Iterator[tuple[str, str]]:
 
 
 def _without_markup(inline: Iterable["Token"]) -> str:
-    shown = (token for token in inline if token.type in ("text", "code_inline", "softbreak", "hardbreak"))
-    return "".join(" " if token.type.endswith("break") else token.content for token in shown).strip()
+    return _unwrapped("".join(map(_shown, inline))).strip()
+
+
+def _shown(token: "Token") -> str:
+    if token.type in ("text", "code_inline"):
+        return token.content
+    return "\n" if token.type.endswith("break") or _LINE_BREAK_TAG.match(token.content) else ""

@@ -6,7 +6,8 @@ import mmap
 import sqlite3
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from itertools import groupby
 from operator import attrgetter
 
@@ -14,13 +15,13 @@ import pyarrow as pa
 
 from augment.errors import AugmentError
 from augment.reading import limits
-from augment.reading.bare import PLAIN_TEXT, BareReader, NotBareError, holds_questions
+from augment.reading.bare import BareReader, NotBareError, holds_questions
 from augment.reading.checking import FileChecker
 from augment.reading.collector import Collector
 from augment.reading.columns import Columns
 from augment.reading.containers.detect import ContainerReader, NotTextError
 from augment.reading.corpus import REBUILD
-from augment.reading.inputs import DATA_EXTENSIONS, MARKDOWN, Input, find_inputs, named_after_argument
+from augment.reading.inputs import DATA_EXTENSIONS, Input, find_inputs, named_after_argument
 from augment.reading.layouts.detect import LayoutReader
 from augment.reading.locations import fingerprint
 from augment.reading.options import DEFAULT_OPTIONS, Data, ReadOptions
@@ -80,10 +81,10 @@ def open_source(
     progress = Progress(on_progress)
     try:
         try:
-            with _rare_cycle_collection():
-                inputs = find_inputs(data, report.notes, markdown=bare_passages)
+            with _rare_cycle_collection(), ExitStack() as pipes:
+                inputs = find_inputs(data, report.notes, prose=bare_passages)
                 for _, group in groupby(inputs, attrgetter("argument")):
-                    files = list(group)
+                    files = [_reopenable(each, pipes) if bare_passages else each for each in group]
                     is_bare = bare_passages and not any(holds_questions(each, options) for each in files)
                     for each in files:
                         if is_bare and _read_bare(named_after_argument(each), options, collector, report):
@@ -127,6 +128,11 @@ def _rare_cycle_collection() -> Iterator[None]:
         gc.set_threshold(*thresholds)
 
 
+def _reopenable(source: Input, pipes: ExitStack) -> Input:
+    """Telling questions from bare passages takes a look at a file before it is read."""
+    return replace(source, location=pipes.enter_context(source.location.reopenable()))
+
+
 def _read_input(
     source: Input,
     columns: Columns,
@@ -165,8 +171,9 @@ def _read_input(
     except UnreadableFileError as error:
         is_foreign = isinstance(error, NotTextError) and not DATA_EXTENSIONS.search(location.name)
         if not (source.in_folder and (is_foreign or isinstance(error, NotADatasetError))):
-            is_prose = PLAIN_TEXT.search(location.name) or MARKDOWN.search(location.name)
-            hint = " If it is prose, `generate --ops cloze` makes questions from it." if is_prose else ""
+            hint = (
+                " If it is prose, `generate --ops cloze` makes questions from it." if source.is_prose else ""
+            )
             raise AugmentError(f"{location}: {error}{hint}") from None
         report.notes.append(f"Passed over {location}: {error}")
     except OSError as error:

@@ -5,12 +5,12 @@ import regex
 from augment.text.english import FUNCTION_WORDS
 from augment.text.spans import Ranges, Span
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _MARK = r"\p{GCB=Extend}\p{GCB=ZWJ}\p{GCB=SpacingMark}"
-_LETTER = rf"[[\p{{L}}\p{{N}}_]--[{_UNSPACED}]][{_MARK}]*+"
+_LETTER = rf"[[\p{{L}}\p{{N}}_]--[{UNSPACED}]][{_MARK}]*+"
 _JOINER = r"(?:[-&]|['’](?!s\b)|(?<=\d)[.,:](?=\d))"
 # "1,200.5" and "well-known" are one word each, and "Olsen's" is two.
-WORD = regex.compile(rf"(?V1)(?:{_LETTER})++(?:{_JOINER}(?:{_LETTER})++)*+|[{_UNSPACED}][{_MARK}]*+")
+WORD = regex.compile(rf"(?V1)(?:{_LETTER})++(?:{_JOINER}(?:{_LETTER})++)*+|[{UNSPACED}][{_MARK}]*+")
 _ABBREVIATION = (
     r"\b(?:\p{L}|Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|Lt|Sgt|Capt|Col|Gen|Rev|Gov|Sen|No|Nr|Inc|Ltd|Co|Corp|Fig"
     r"|vs|al|approx|ca|cf|bzw|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)"
@@ -27,7 +27,7 @@ _GAP = regex.compile(
     regex.VERBOSE,
 )
 _FINISHED = regex.compile(rf"[.!?…؟।。！？]{_CLOSERS}$")
-_ENDS_UNSPACED = regex.compile(rf"[{_UNSPACED}。！？」』]$")
+_ENDS_UNSPACED = regex.compile(rf"[{UNSPACED}。！？」』]$")
 _STEM_LETTERS = 5
 
 

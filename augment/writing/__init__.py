@@ -12,7 +12,7 @@ from augment.writing.shards import Shard, encode_shard
 if TYPE_CHECKING:
     from augment.reading import ReadReport
 
-__all__ = ["CorpusFolder", "Shard", "encode_shard", "write_corpus"]
+__all__ = ["CorpusFolder", "Shard", "encode_shard", "encode_shards", "publish_shards", "write_corpus"]
 
 SHARD_BYTES = 128 << 20
 
@@ -30,10 +30,19 @@ def write_corpus(
     `report` describes the inputs that the rows came from, and `options` is recorded beside it. A span that
     does not match its context raises `AugmentError`, and nothing is published.
     """
-    with CorpusFolder(out, report, options, overwrite=overwrite) as folder:
-        remaining = (table for table in tables if table.num_rows)
-        while (first := next(remaining, None)) is not None:
-            folder.add(len(folder.shards), encode_shard(_one_shard(first, remaining)))
+    return publish_shards(encode_shards(tables), CorpusFolder(out, report, options, overwrite=overwrite))
+
+
+def encode_shards(tables: Iterable[pa.Table]) -> Iterator[Shard]:
+    remaining = (table for table in tables if table.num_rows)
+    while (first := next(remaining, None)) is not None:
+        yield encode_shard(_one_shard(first, remaining))
+
+
+def publish_shards(shards: Iterable[Shard], folder: CorpusFolder) -> dict[str, Any]:
+    with folder:
+        for number, shard in enumerate(shards):
+            folder.add(number, shard)
         if not folder.shards:
             # Readers take the columns from a shard, so even an empty corpus has one.
             folder.add(0, encode_shard([]))

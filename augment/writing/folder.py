@@ -71,6 +71,11 @@ class CorpusFolder:
     def __exit__(self, *_: object) -> None:
         self._lock.close()
 
+    def check(self) -> None:
+        """Refuse now what entering would refuse, and change nothing."""
+        with self._explained():
+            self._check_claim()
+
     def add(self, number: int, shard: Shard) -> None:
         entry = shard.entry(f"{DATA_DIR}/{shard_name(number)}")
         with self._explained():

@@ -1,18 +1,20 @@
 """Write rows that were made elsewhere as a corpus."""
 
 import os
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, islice
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from augment.errors import AugmentError
 from augment.reading import ReadReport
+from augment.reading.spool import Spool
 from augment.reading.tables import TABLE_ROWS
 from augment.schema import SCHEMA
 from augment.terminal import quoted
-from augment.writing import write_corpus
+from augment.writing import CorpusFolder, Shard, encode_shards, publish_shards
 
 
 def write_table(
@@ -27,15 +29,30 @@ def write_table(
     >>> rows, _ = read_table("train.json")
     >>> write_table(rows.slice(0, 100), "first", options={"command": "first", "rows": 100})
 
-    `options` is recorded in the manifest, and other columns are left out. A missing column, a repeated id or
-    a wrong offset raises `AugmentError`, and nothing is published.
+    `options` is recorded in the manifest, and other columns are left out. A missing column, a repeated id,
+    a blank text or a wrong offset raises `AugmentError`, and nothing is published or overwritten.
     """
-    tables = _checked([table] if isinstance(table, pa.Table) else table)
-    # Wrong columns should not cost a corpus to `overwrite`.
-    first = list(islice(tables, 1 if overwrite else 0))
-    return write_corpus(
-        chain(first, tables), out, report=ReadReport(), options=dict(options), overwrite=overwrite
-    )
+    is_one = isinstance(table, pa.Table) or not isinstance(table, Iterable)
+    shards: Iterable[Shard] = encode_shards(_checked([table] if is_one else table))
+    folder = CorpusFolder(out, ReadReport(), dict(options), overwrite=overwrite)
+    if overwrite:
+        # The old corpus stays until the last row is sound. The rows may even be coming from it.
+        folder.check()
+        shards = _spooled(shards)
+    return publish_shards(shards, folder)
+
+
+def _spooled(shards: Iterable[Shard]) -> Iterator[Shard]:
+    spool: Spool[Shard] = Spool()
+    for shard in shards:
+        try:
+            spool.append(shard, len(shard.data))
+        except OSError as error:
+            raise AugmentError(
+                f"The new shards wait in {tempfile.gettempdir()}, which cannot be written ({error}). "
+                "Free some space there, or set TMPDIR to another folder."
+            ) from None
+    return iter(spool)
 
 
 def _checked(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
@@ -56,7 +73,16 @@ def _checked(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
                         f"Refusing to write the id {quoted(name)} twice. Give each row its own."
                     )
                 ids.add(name)
+            _check_not_blank(part)
             yield part
+
+
+def _check_not_blank(table: pa.Table) -> None:
+    """Reading the corpus would reject such a row."""
+    answers = pc.list_flatten(pc.struct_field(table["answers"], "text"))
+    for name, texts in (("context", table["context"]), ("question", table["question"]), ("answer", answers)):
+        if pc.any(pc.or_(pc.utf8_is_space(texts), pc.equal(pc.binary_length(texts), 0))).as_py():
+            raise AugmentError(f"Refusing to write rows whose {name} is blank. Leave them out.")
 
 
 def _cast(table: pa.Table, column: pa.Field) -> pa.ChunkedArray:

@@ -1,6 +1,10 @@
 """When local workers start, how many do, and that tasks are cut while they run."""
 
 import multiprocessing
+import os
+import signal
+import time
+from contextlib import closing
 
 import pyarrow as pa
 import pytest
@@ -48,6 +52,21 @@ def test_a_bad_last_line_leaves_no_worker_and_no_folder(data, tmp_path, workers_
         generate(data, tmp_path / "out", workers=2)
     assert [worker.is_alive() for worker in workers_after_reading] == [False, False]
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no signal masks")
+def test_ctrl_c_is_left_to_the_parent_even_while_workers_start(capfd):
+    others = set(multiprocessing.active_children())
+    with closing(workers.LocalWorkers(2)) as local:
+        local.start_early(2 * workers.QUESTIONS_PER_WORKER)
+        started = set(multiprocessing.active_children()) - others
+        for _ in range(10):
+            for worker in started:
+                os.kill(worker.pid, signal.SIGINT)
+            time.sleep(0.05)
+        assert [worker.is_alive() for worker in started] == [True, True]
+    assert "KeyboardInterrupt" not in capfd.readouterr().err
+    assert signal.SIGINT not in signal.pthread_sigmask(signal.SIG_BLOCK, [])
 
 
 def test_a_bad_input_is_reported_before_a_failure_to_start(

@@ -23,6 +23,8 @@ _SPARE_NAMES |= {("name", words): _SPARE_NAMES["person", words] for words in (1,
 _NUMERAL = regex.compile(r"[0-9]{1,3}(?:,[0-9]{3}){1,3}(?:\.[0-9]{1,6})?|[0-9]{1,9}(?:\.[0-9]{1,6})?")
 _LONG_MONTHS = [month for number, month in enumerate(MONTHS, 1) if number in (1, 3, 7, 8, 10, 12)]
 _LOOKS_LIKE_NAME = regex.compile(r"(?!.*\p{Ll}\.\S)[\w .&'’-]{2,60}")
+# As "Olsen", "McDonald" and "Li" may be used alone, and "F.", "II" and "Jr" may not.
+_SHORT_FORM = regex.compile(r"(?!(?:Jr|Sr|St)\b)\p{Lu}.*\p{Ll}\p{M}*")
 _AFTER_ARTICLE = regex.compile(r"\b[Aa]n? (\w+)")
 
 
@@ -37,7 +39,10 @@ def replaceable(passage: Passage) -> Iterator[Entity]:
                     yield Entity(word.start(), word.end(), "calendar")
                 elif (_value(word[0]) or 0) > 1:
                     yield Entity(word.start(), word.end(), "number")
-        elif entity.kind != "term" and passage[entity].lower() not in FUNCTION_WORDS:
+        # A single character would be found in other words, where the script has no spaces.
+        elif (
+            entity.kind != "term" and len(name := passage[entity]) > 1 and name.lower() not in FUNCTION_WORDS
+        ):
             yield entity
 
 
@@ -49,14 +54,31 @@ def has_any_case(old: str) -> bool:
 
 
 def other_spellings(old: str) -> Iterator[str]:
-    """Patterns for lower-case text that alludes to a value without spelling it: "Norwegian" for "Norway"."""
+    """Patterns for the same value in a form that is not renamed: "Two", "mid-1887", "U.K.", "the Olsens"."""
     if (value := _value(old)) is not None:
-        digits = f"{value:.15g}"
-        yield rf"(?<![\w.,]){regex.escape(digits)}(?![0-9]|[.,][0-9])"
-        if digits.isdecimal() and 2 <= value <= 12:
-            yield rf"\b{SMALL_NUMBERS[int(value) - 2]}\b"
-        if regex.fullmatch(YEAR, old):
-            yield rf"\b{old[:3]}0['’]?s|\bcentury|\bdecade"
+        digits = "|".join(regex.escape(f"{value:{commas}.15g}") for commas in ("", ","))
+        yield rf"(?<![A-Za-z0-9.,])(?:{digits})(?![0-9]|[.,][0-9])"
+        if value in range(2, 13):
+            yield rf"(?i)\b{SMALL_NUMBERS[int(value) - 2]}\b"
+    elif old in (*MONTHS, *WEEKDAYS):
+        yield rf"\b(?:{old[:3]}|{old[:4]}|{old}s|{old.upper()})\b"
+    elif old.isupper() and old.isalpha():
+        yield r"\b" + r"\.?".join(old) + r"s?\b"
+    else:
+        for word in WORD.findall(old) if old.lower() != old.upper() else ():
+            if " " not in old and not has_any_case(word):
+                yield rf"\b(?:{regex.escape(word)}|{regex.escape(word.upper())})s?\b"
+            elif has_any_case(word):
+                yield rf"(?i)\b{regex.escape(word)}s?\b"
+        # Scripts that have no capitals join particles to a name, or have no spaces at all.
+        yield from regex.findall(r"\p{Lo}[\p{Lo}\p{Lm}\p{M}]+", old)
+
+
+def allusions(old: str) -> Iterator[str]:
+    """Patterns for lower-case text that alludes to a value without spelling it: "Norwegian" for "Norway"."""
+    if regex.fullmatch(YEAR, old):
+        yield rf"\b{old[:3]}0['’]?s|\bcentury|\bdecade"
+    if _value(old) is not None:
         return
     for word in regex.findall(r"\p{L}{3,}", old):
         if word.lower() not in FUNCTION_WORDS:
@@ -72,6 +94,7 @@ class Values:
         text = " ".join([passage.text, *(question.text for question in passage.questions)])
         words = WORD.findall(text)
         self._words = {word.lower() for word in words}
+        self._calendar = set(words) & {*MONTHS, *WEEKDAYS}
         self._lower_case = set(WORD.findall(passage.text)) & self._words
         self._after_article = set(_AFTER_ARTICLE.findall(text))
         self._numbers = sorted({value for value in map(_value, words) if value is not None})
@@ -100,8 +123,10 @@ class Values:
                 continue
             if kind in ("year", "number") and not self._keeps_order(old, new, taken):
                 continue
+            if kind == "calendar" and not self._keeps_calendar_order(old, new, taken):
+                continue
             parts = zip(old.split(), new.split(), strict=False) if kind in ("person", "name") else ()
-            return {old: new} | {part: other for part, other in parts if part.istitle() and len(part) > 2}
+            return {old: new} | {part: other for part, other in parts if _is_short_form(part)}
         return {}
 
     def _candidate(self, old: str, kind: str, rng: random.Random, *, spare: bool) -> str:
@@ -120,6 +145,15 @@ class Values:
         low, high = sorted((_value(old) or 0, _value(new) or 0))
         crossed = bisect_right(self._numbers, high) - bisect_left(self._numbers, low)
         return crossed <= 1 and not any(low <= (_value(other) or -1) <= high for other in taken.values())
+
+    def _keeps_calendar_order(self, old: str, new: str, taken: dict[str, str]) -> bool:
+        names = WEEKDAYS if old in WEEKDAYS else MONTHS
+        low, high = sorted((names.index(old), names.index(new)))
+        return {*self._calendar, *taken.values()}.isdisjoint(names[low + 1 : high])
+
+
+def _is_short_form(part: str) -> bool:
+    return _SHORT_FORM.fullmatch(part) is not None and part.lower() not in FUNCTION_WORDS
 
 
 def _key(name: str, kind: str) -> tuple[str, int]:

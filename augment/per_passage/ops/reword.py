@@ -12,7 +12,12 @@ from augment.text.english import indefinite_article
 from augment.text.sentences import WORD, content_stems
 
 # Question words, negations and prepositions stay: "sold to" is not "sold by".
-_UNTYPED = regex.compile(r"(?<!\S)(?:a|an|the|is|are|was|were|do|does|did|has(?= been)|been|of) (?=\S)")
+_UNTYPED = regex.compile(
+    r"(?<!\S)(?:(?<!(?i:vitamin|hepatitis|influenza|type|group|class|grade) )a"
+    r"|an|the|is|are|was|were|do|does|did|has(?= been)|been|of) (?=\S)"
+)
+# "the passage of the bill" is no text, and "the product of two primes" no item.
+_OTHER_SENSE = regex.compile(r"(?:passage|products?) of\b")
 _CAPITALISED = regex.compile(r"\p{Lu}[\p{Ll}'’]+")
 _ARTICLE_BEFORE = regex.compile(r"\b(an?) $")
 
@@ -40,7 +45,8 @@ def _protected_terms(text: str, passage: Passage) -> list[str]:
 
 
 def _rephrased(text: str, passage: Passage, rng: random.Random) -> str:
-    fitting = [(pattern, replacement) for pattern, replacement in PHRASINGS if pattern.search(text)]
+    # "WHO" is not "who".
+    fitting = [each for each in PHRASINGS if (found := each[0].search(text)) and "WHO" not in found[0]]
     if not fitting:
         return text
     pattern, replacement = rng.choice(fitting)
@@ -65,7 +71,9 @@ def _with_synonym(text: str, passage: Passage, rng: random.Random) -> str:
 
 def _synonyms(text: str, passage: Passage) -> Iterator[tuple[tuple[int, int], tuple[str, ...]]]:
     yield from passage.analyser.listed_synonyms_in(text)
-    yield from ((word.span(), SYNONYMS[word[0]]) for word in WORD.finditer(text) if word[0] in SYNONYMS)
+    for word in WORD.finditer(text):
+        if word[0] in SYNONYMS and not _OTHER_SENSE.match(text, word.start()):
+            yield word.span(), SYNONYMS[word[0]]
 
 
 def _stems(passage: Passage) -> frozenset[str]:

@@ -29,6 +29,7 @@ _MISTYPABLE = regex.compile(r"[\p{Lu}\p{Ll}]\p{Ll}{3,}")
 
 def make_typos(passage: Passage, rng: random.Random) -> list[Edit]:
     edits: list[Edit] = []
+    in_use = passage.once(_words)
     for index, question in enumerate(passage.questions):
         text, protected = question.text, passage.analyser.protected_in(question.text)
         words = list(WORD.finditer(text))
@@ -37,11 +38,18 @@ def make_typos(passage: Passage, rng: random.Random) -> list[Edit]:
         ]
         count = min(len(open_words), max(1, int(passage.alpha * len(words))))
         for start, end in sorted(rng.sample(open_words, count), reverse=True):
-            text = text[:start] + _mistype(text[start:end], rng) + text[end:]
+            text = text[:start] + _mistype(text[start:end], in_use, rng) + text[end:]
         edits.append(EditQuestion(index, text))
     open_spans = [span for span in passage.free_words if _may_slip(passage[span])]
     count = min(len(open_spans), int(passage.alpha * _PASSAGE_SHARE * len(passage.free_words)))
-    return edits + [Replace(*span, _mistype(passage[span], rng)) for span in rng.sample(open_spans, count)]
+    spans = rng.sample(open_spans, count)
+    return edits + [Replace(*span, _mistype(passage[span], in_use, rng)) for span in spans]
+
+
+def _words(passage: Passage) -> set[str]:
+    """The lexicon lacks names, and "Louise" must not become the passage's "Louis"."""
+    text = " ".join([passage.text, *(question.text for question in passage.questions)])
+    return set(WORD.findall(text.lower()))
 
 
 def _may_slip(word: str) -> bool:
@@ -50,7 +58,7 @@ def _may_slip(word: str) -> bool:
     return _MISTYPABLE.fullmatch(word) is not None and not is_vital and lowered not in FUNCTION_WORDS
 
 
-def _mistype(word: str, rng: random.Random) -> str:
+def _mistype(word: str, in_use: set[str], rng: random.Random) -> str:
     """People seldom miss the first letter. A slip that spells another word would change the meaning."""
     for _ in range(5):
         at = rng.randrange(1, len(word))
@@ -59,6 +67,7 @@ def _mistype(word: str, rng: random.Random) -> str:
         slip = before + rng.choice(
             [neighbour + after, after[:1] + letter + after[1:], 2 * letter + after, after]
         )
-        if slip != word and not lexicon.is_english(slip.lower()):
+        lowered = slip.lower()
+        if slip != word and lowered not in in_use and not lexicon.is_english(lowered):
             return slip
     return word

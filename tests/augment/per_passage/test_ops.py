@@ -5,11 +5,12 @@ from collections import Counter
 
 import pytest
 
-from augment import AugmentError, AugmentOptions
+from augment import AddQuestion, AugmentError, AugmentOptions
 from augment.copies import Augmenter
 from augment.per_passage.ops.typo import NEIGHBOURS
 from augment.per_passage.pool import PASSAGES_PER_DOMAIN, sample_pool
 from augment.schema import SCHEMA
+from augment.text.entities import MONTHS
 from augment.text.sentences import split_sentences
 from augment.text.spans import Ranges
 from augment.text.terms import UserTerms
@@ -72,6 +73,83 @@ def test_entity_spares_protected_terms_and_names_that_an_answer_cuts():
     assert made(context, {"Who?": ["Maria Olsen"]}, "entity")
     assert not made(context, {"Who?": ["asked Maria"]}, "entity")
     assert not made(context, {"Who?": ["Maria Olsen"]}, "entity", terms=UserTerms(protected=("olsen",)))
+
+
+NAMES = ["The prize went to Ivo Brandt, who sang in Lyon. They joined the EU there."]
+
+
+@pytest.mark.parametrize("name", ["Ronald McDonald", "Jet Li"])
+def test_entity_renames_a_surname_of_any_shape(name):
+    context = f"They asked {name}, who sang. Later {name.split()[1]} bought a farm."
+    rows = made(context, {f"What did {name} buy?": ["a farm"]}, "entity", others=NAMES)
+    assert "They asked Ivo Brandt, who sang. Later Brandt bought a farm." in [row["context"] for row in rows]
+
+
+@pytest.mark.parametrize(
+    "context",
+    [
+        "Two ships sank in the storm. Divers found the two ships.",
+        "The team won five titles, and all 5 cups stand in the hall.",
+        "The ships cost 1,200 crowns, and the 1200 were never paid.",
+        "The ships came in mid-1887. The tower also dates from 1887.",
+        "The ships sailed in 1887–88 with timber.",
+        "The twenty-two men left in two boats.",
+        "The ships left for the UK, since the U.K. paid well.",
+        "They asked Maria Olsen, who sang. The Olsens were poor.",
+    ],
+)
+def test_entity_leaves_alone_what_it_could_change_only_in_part(context):
+    old = re.search(r"two|five|1,200|1887|UK|Maria Olsen", context)[0]
+    rows = made(context, {"Which?": [old]}, "entity", others=NAMES)
+    assert {row["context"].count(old) for row in rows} <= {context.count(old)}
+    assert all("–" not in context or "1887–88" in row["context"] for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("context", "question"),
+    [
+        ("They asked Bill Turner, who wrote the bill on boats.", "Who wrote the bill?"),
+        ("The firm sold its boats in the UK last year.", "what did it sell in the uk"),
+        ("The firm sold its boats in the UK last year.", "What went to the U.K.?"),
+        ("The firm sold its boats in January to a rival.", "What was sold in Jan.?"),
+    ],
+)
+def test_entity_drops_a_question_that_may_or_may_not_name_the_old_value(context, question):
+    rows = made(context, {question: ["boats"], "What floats?": ["boats"]}, "entity", others=NAMES)
+    assert {row["question"] for row in rows} == {"What floats?"}
+
+
+def test_entity_keeps_the_order_of_months():
+    rows = made("The pier opened in March and the tower in April.", {"Which was first?": ["pier"]}, "entity")
+    assert rows
+    for row in rows:
+        first, second = (MONTHS.index(month) for month in re.findall(r"in (\w+)", row["context"]))
+        assert first < second
+
+
+def test_entity_renames_every_mention_in_a_script_without_spaces(tmp_path):
+    import spacy
+
+    pipeline = spacy.blank("xx")
+    pipeline.add_pipe("entity_ruler").add_patterns(
+        [{"label": "PER", "pattern": name} for name in ("玛丽亚", "伊沃")]
+    )
+    pipeline.to_disk(tmp_path)
+    context, others = "(玛丽亚) 来了。议会请玛丽亚设计码头。", ["(伊沃) 唱歌。"]
+    rows = made(context, {"玛丽亚设计了什么？": ["码头"]}, "entity", others, lang="xx", tagger=tmp_path)
+    assert ("(伊沃) 来了。议会请伊沃设计码头。", "伊沃设计了什么？") in [
+        (r["context"], r["question"]) for r in rows
+    ]
+
+
+@pytest.mark.parametrize("op", ["entity", "distract", "move", "cloze"])
+def test_a_final_no_answer_marker_is_no_name_and_no_sentence(op):
+    context = "Ships took Maria Olsen, who sang old songs. Music sounds great in the car ANSWERNOTFOUND"
+    rows = made(context, {"Why?": []}, op, others=NAMES)
+    assert rows
+    for row in rows:
+        assert row["context"].endswith(" ANSWERNOTFOUND")
+        assert "ANSWERNOTFOUND" not in f"{row['question']} {row['answers']}"
 
 
 def test_distract_inserts_only_what_answers_nothing():
@@ -137,6 +215,23 @@ def test_reword_heeds_the_users_terms():
     assert any("an infarct" in row["question"] for row in rows)
 
 
+@pytest.mark.parametrize(
+    ("question", "kept"),
+    [
+        ("WHO recommends which drug?", "WHO recommends"),
+        ("what causes vitamin a deficiency", "vitamin a "),
+        ("What led to the passage of the bill?", "passage"),
+    ],
+)
+def test_reword_spares_words_that_only_look_familiar(question, kept):
+    assert all(kept in row["question"] for row in made(HARBOUR, {question: []}, "reword"))
+
+
+def test_typo_makes_no_word_of_the_passage():
+    rows = made("Louis built the pier.", {"What about Louise?": []}, "typo", n_aug=80)
+    assert "What about Louis?" not in {row["question"] for row in rows}
+
+
 def test_typo_slips_once_and_spares_what_matters():
     question = "Which twelve NATO harbours never closed in 1887?"
     rows = made(HARBOUR, {question: ["twelve stone arches"]}, "typo", alpha=0.2)
@@ -168,6 +263,16 @@ def test_cloze_asks_from_one_occurrence_and_answers_with_the_other():
         assert (row["source_id"], row["passage_id"]) == (row["id"], original["passage_id"])
         assert (row["labelled"], row["meta"]) == (True, "{}")
         assert answer(row) not in row["question"]
+
+
+def test_cloze_does_not_add_a_question_that_the_passage_has():
+    question = "Maria Olsen drew the new plans when?"
+    assert question not in {row["question"] for row in made(PLANS, {question: ["1887"]}, "cloze")}
+
+
+def test_an_added_answer_may_not_be_blank():
+    with pytest.raises(AugmentError, match="only white space"):
+        made(PLANS, {"Why?": []}, lambda *_: [AddQuestion("What?", [(5, 6)])])
 
 
 @pytest.mark.parametrize("op", ["entity", "reword", "cloze"])

@@ -12,7 +12,6 @@ from click.testing import CliRunner
 
 import cli
 from augment import AugmentError, AugmentOptions, generate, preview, report, validate
-from augment.copies import REVISION
 from augment.options import OPERATION_NAMES
 from tests.augment.passages import (
     HARBOUR,
@@ -58,9 +57,9 @@ def test_workers_hash_seeds_and_a_restart_change_no_byte(data, tmp_path, monkeyp
 
 
 def test_the_revision_rises_whenever_these_copies_change(data, tmp_path):
-    generate(data, tmp_path / "out", **EVERY)
+    revision = generate(data, tmp_path / "out", **EVERY).manifest["made_by"]["revision"]
     rows = [(row["id"], row["context"], row["question"]) for row in read_rows(tmp_path / "out")]
-    assert (REVISION, hashlib.sha256(json.dumps(rows).encode()).hexdigest()[:12]) == (1, "f5435624614c")
+    assert (revision, hashlib.sha256(json.dumps(rows).encode()).hexdigest()[:12]) == (2, "f5435624614c")
 
 
 def test_such_a_corpus_is_valid_and_can_be_augmented_again(data, tmp_path):

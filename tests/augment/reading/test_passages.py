@@ -1,6 +1,7 @@
 """Passages that have no questions."""
 
 import gzip
+import os
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -50,12 +51,18 @@ def test_another_encoding_must_be_named(name, encoding, tmp_path):
     assert contexts(tmp_path / name, encoding=encoding) == PARAGRAPHS
 
 
+@pytest.mark.parametrize("name", ["a.txt", "a.md"])
+def test_wrapped_chinese_gains_no_space(name, tmp_path):
+    (tmp_path / name).write_text("老港\n口，\n很忙。\nIt was.", encoding="utf-8")
+    assert contexts(tmp_path / name) == ["老港口，很忙。 It was."]
+
+
 def test_markdown_loses_its_markup(tmp_path):
     page = "---\ntitle: x\n---\n# The *pier*\n\nSee [the **plan**](p.md).\n\n"
-    page += "```\ncode\n```\n\n|a|\n|-|\n|1|\n\n- one\n- two\n"
+    page += "```\ncode\n```\n\n|a|\n|-|\n|1|\n\n- one\n- two<br>more\n"
     (tmp_path / "a.md").write_text(page)
     table = read_passages(tmp_path / "a.md")
-    assert table["context"].to_pylist() == ["See the plan.", "one\ntwo"]
+    assert table["context"].to_pylist() == ["See the plan.", "one\ntwo more"]
     assert set(table["title"].to_pylist()) == {"The pier"}
 
 
@@ -71,7 +78,28 @@ def test_a_folder_of_documents_is_one_domain_until_it_holds_questions(tmp_path):
     write_rows(folder / "questions.txt", passage_rows(HARBOUR, HARBOUR_QUESTIONS))
     assert contexts(folder) == [HARBOUR]
     assert contexts([folder / "guide.md", folder]) == ["Words of guide.md", HARBOUR]
+    assert contexts([folder, folder / "guide.md", folder / "notes.txt"])[1:] == [
+        "Words of guide.md",
+        "Words of notes.txt",
+    ]
     assert len(read_table(folder)[0]) == 3
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.text"])
+def test_a_corpus_among_the_documents_that_it_was_made_from_is_passed_over(name, tmp_path):
+    (tmp_path / name).write_text(HARBOUR)
+    first, again = (generate(tmp_path, tmp_path / "out", ops="cloze") for _ in range(2))
+    assert (again.kept, again.rows) == (1, first.rows)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no /dev/fd")
+@pytest.mark.parametrize("line", ['{"text": "One."}', '{"context": "One.", "question": "Why?"}'])
+def test_a_pipe_is_read_though_it_is_looked_at_first(line):
+    reading, writing = os.pipe()
+    with os.fdopen(reading):
+        with os.fdopen(writing, "w") as pipe:
+            pipe.write(line + "\n")
+        assert contexts(f"/dev/fd/{reading}") == ["One."]
 
 
 def test_tables_need_only_a_passage_column(tmp_path):
