@@ -3,7 +3,7 @@
     qa-aug generate squad.json.gz --n-aug 84 --out million
     python benchmarks/train_scale.py million squad-val.json.gz
 
-The run is stopped at its first logged loss, which is ten steps in.
+The run is stopped at step 50, once it has validated twice, kept its best weights and saved a checkpoint.
 """
 
 import argparse
@@ -24,6 +24,7 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as out:
         command = [QA_TRAIN, "baseline", "--train", args.corpus, "--val", args.val, "--out", out]
+        command += ["--eval-every", "20", "--checkpoint-seconds", "60"]
         started = time.perf_counter()
         process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
         for line in process.stderr or ():
@@ -31,7 +32,8 @@ def main() -> None:
             # Printed once the second step has ended.
             if line.startswith("Estimated time"):
                 break
-        while not Path(out, "metrics.jsonl").exists():
+        log = Path(out, "metrics.jsonl")
+        while not (log.exists() and '"step": 50,' in log.read_text()):
             if process.poll() is not None:
                 raise SystemExit("The run ended early.")
             time.sleep(0.2)
