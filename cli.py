@@ -233,8 +233,7 @@ def refuse_to_replace(inputs: Sequence[Path], out: str | None) -> None:
 
 
 def train_with(stage: str, inputs: Sequence[str], options: dict[str, Any]) -> None:
-    read = read_options(options)
-    data = {name: trainer_data(options.pop(name), read) for name in inputs}
+    data = read_inputs(options, *inputs)
     result = getattr(trainer, stage)(**data, progress=True, **given(options))
     # Under torchrun every process gets here.
     if os.environ.get("RANK", "0") == "0":

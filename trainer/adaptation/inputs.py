@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from trainer.errors import TrainerError
-from trainer.leaks import Leaks, find_leaks
+from trainer.leaks import MAX_LEAKED_SHARE, Leaks, find_leaks
 from trainer.loading import Data, load_held_out, load_labelled
 from trainer.questions import Questions
 
@@ -35,7 +35,9 @@ class Inputs:
                 raise TrainerError(f"All of the training data is held out. {_REMEDY}")
         if val is None:
             return cls(*hold_out_passages(questions, seed), testing, leaks)
-        if testing and find_leaks(given[0], [testing], allow=True)[1].questions > 0.05 * len(testing):
+        if testing and find_leaks(given[0], [testing], allow=True)[1].questions > MAX_LEAKED_SHARE * len(
+            testing
+        ):
             raise TrainerError(
                 f"--val and --test share questions, so the test would not be a fresh one. {_REMEDY}"
             )
