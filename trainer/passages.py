@@ -30,8 +30,7 @@ def pieces_to_ask_about(
     train: Questions, unlabelled: pa.Table | None, held_out: Questions | None, most: int, seed: int
 ) -> list[Piece]:
     """Up to `most` pieces, drawn at random, that share no run of text with a held-out passage."""
-    own = (Piece(q.context, q.passage_id, q.domain, q.title) for q in train[train.index["original"]])
-    passages = dict.fromkeys(chain(own, _from_table(unlabelled)))
+    passages = dict.fromkeys(chain(_from_questions(train), _from_table(unlabelled)))
     pieces = list({piece.context: piece for passage in passages for piece in _cut(passage)}.values())
     is_held_out = _Overlap(() if held_out is None else dict.fromkeys(q.context for q in held_out))
     chosen = []
@@ -43,9 +42,20 @@ def pieces_to_ask_about(
     return chosen
 
 
+def passages_of(questions: Questions) -> pa.Table:
+    """The table that `unlabelled` takes, without the questions and their answers."""
+    distinct = dict.fromkeys(_from_questions(questions))
+    return pa.table({name: [getattr(piece, name) for piece in distinct] for name in Piece._fields})
+
+
 def check_passages(table: object) -> None:
     if not isinstance(table, pa.Table) or "context" not in table.column_names:
         raise TrainerError("unlabelled takes a table with a `context` column. Use `augment.read_passages`.")
+
+
+def _from_questions(questions: Questions) -> Iterator[Piece]:
+    originals = questions[questions.index["original"]]
+    return (Piece(q.context, q.passage_id, q.domain, q.title) for q in originals)
 
 
 def _from_table(table: pa.Table | None) -> Iterator[Piece]:

@@ -10,9 +10,11 @@ import augment
 import trainer
 from tests.tiny import toy
 from trainer.errors import TrainerError
+from trainer.experiments.recipe import read_recipe
 from trainer.loop import Loop
 
 RECIPES = sorted((Path(__file__).parents[2] / "recipes").glob("*.toml"))
+ADAPT_RECIPES = sorted((RECIPES[0].parent / "adapt").glob("*.toml"))
 CHAIN = """
 seeds = [0, 1]
 data = { source = "indomain_train", target = "oodomain_train", val = "indomain_val", test = "oodomain_val" }
@@ -84,12 +86,40 @@ def test_steps_in_which_models_make_data_and_are_averaged(run, tiny_generator, t
     assert (summary.out / "learning_curves.png").exists()
 
 
-def test_the_recipe_behind_adapt_plans_every_step(run, tmp_path):
-    for name, seed in [("train", 0), ("val", 1)]:
-        pq.write_table(toy(3, seed), tmp_path / f"{name}.parquet")
-    text = (RECIPES[0].parent / "adapt" / "ingredients.toml").read_text().replace(".json.gz", ".parquet")
+def test_a_step_asks_about_unlabelled_passages(run, trained_model, tiny_generator):
+    options = f"generator = '{tiny_generator}', count = 48, min_f1 = 0"
+    text = f"""
+        data = {{ train = "indomain_train", text = "oodomain_train", test = "indomain_val" }}
+        training = {{ val = "test", epochs = 1 }}
+        steps.asked = {{ do = "ask", train = "train", unlabelled = "text", {options} }}
+        steps.tuned = {{ do = "finetune", train = "asked" }}
+        evaluate = {{ data = "test", reference = "tuned" }}
+    """
+    [tuned] = run(text, write=augment.write_table, model=str(trained_model)).outcomes
+    assert tuned.training.record["train"].keys() == {"farm", "city"}
+
+
+def test_steps_that_give_the_same_inputs_other_roles_are_not_taken_for_each_other(run):
+    def key(step):
+        text = CHAIN.replace("steps.base", f"steps.other = {{ {step} }}\nsteps.base")
+        jobs = run(text, write=augment.write_table, dry_run=True).jobs
+        return next(job.key for job in jobs if job.step == "other")
+
+    aligned = 'do = "adversarial", source = {}, target = {}'.format
+    assert key(aligned(["source", "target"], ["val"])) != key(aligned(["source"], ["target", "val"]))
+    asked = 'do = "ask", train = '
+    assert key(f'{asked}["source", "target"]') != key(f'{asked}"source", unlabelled = "target"')
+
+
+@pytest.mark.parametrize("recipe", ADAPT_RECIPES, ids=lambda path: path.stem)
+def test_the_recipes_behind_adapt_plan_every_step(recipe, run, tmp_path):
+    text = recipe.read_text().replace(".json.gz", ".parquet")
+    for seed, entry in enumerate(read_recipe(recipe).data.values()):
+        path = tmp_path / entry.paths.replace(".json.gz", ".parquet")
+        path.parent.mkdir(exist_ok=True)
+        pq.write_table(toy(3, seed), path)
     jobs = run(text, data_dir=tmp_path, write=augment.write_table, dry_run=True).jobs
-    assert {job.do for job in jobs} == {"augment", "finetune", "label", "ask", "average"}
+    assert {job.step for job in jobs} == read_recipe(recipe).steps.keys()
 
 
 def test_a_dry_run_lists_the_grid_and_writes_nothing(run, tmp_path):

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from trainer.errors import TrainerError
-from trainer.experiments.kinds import KINDS, MODEL_ROLES, SINGLE_ROLES
+from trainer.experiments.kinds import KINDS, MODEL_ROLES, SINGLE_ROLES, TEXT_ROLE
 from trainer.experiments.recipe import Recipe, Replica, StepEntry
 from trainer.model_folder import identity
 from trainer.options import checked
@@ -89,11 +89,12 @@ class Planner:
         for point in product(*step.grid.values()):
             chosen = dict(zip(step.grid, point, strict=True))
             values = shared | (step.model_extra or {}) | chosen
-            names = {role: _names(role, values.pop(role, None), where) for role in kind.inputs}
+            roles = [role for role in kind.inputs if role != TEXT_ROLE or role in values]
+            names = {role: _names(role, values.pop(role, None), where) for role in roles}
             candidates = [self._candidates(role, each, made, where) for role in names for each in names[role]]
             replica = checked(Replica, {"replica": values.pop("replica", 0)}, where).replica
             own_seed = seed + _REPLICA_STRIDE * replica
-            described = self._checked_options(step.do, values, where)
+            described = self._checked_options(step.do, values, where) | _division(names)
             for sources in product(*candidates):
                 inherited = [pair for i in sources if isinstance(i, Job) for pair in i.choices.items()]
                 choices = dict(inherited)
@@ -151,6 +152,12 @@ def _names(role: str, value: object, where: str) -> list[str]:
     if not names or not all(isinstance(name, str) for name in names):
         raise TrainerError(f'{where}: add the key {role} = "NAME".')
     return list(map(str, names))
+
+
+def _division(names: dict[str, list[str]]) -> dict[str, int]:
+    """What tells apart steps that have the same inputs in the same order, but in other roles."""
+    later = list(names.items())[2:]
+    return {role: len(each) for role, each in later if len(each) > 1 or role == TEXT_ROLE}
 
 
 def _identity(source: Job | Dataset | str) -> str:

@@ -22,6 +22,8 @@ from trainer.options import (
 
 MODEL_ROLES = ("model", "models")
 SINGLE_ROLES = ("model",)
+# Optional, and read for its passages alone.
+TEXT_ROLE = "unlabelled"
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ KINDS = {
     "augment": Kind(("data",)),
     "filter": Kind(("model", "data"), filter_copies, FilterOptions),
     "label": Kind(("model", "data"), label, LabelOptions),
-    "ask": Kind(("model", "train"), ask, AskOptions, learns=True),
+    "ask": Kind(("model", "train", TEXT_ROLE), ask, AskOptions, learns=True),
     "baseline": Kind(("model", "train", "val"), stages.baseline, TrainOptions, **_TRAINS),
     "adversarial": Kind(
         ("model", "source", "target", "val"), stages.adversarial, AdversarialOptions, **_TRAINS

@@ -15,7 +15,7 @@ from trainer.display import say, table
 from trainer.errors import TrainerError
 from trainer.evaluation import unique_ids
 from trainer.experiments.jobs import Dataset, Job, Planner
-from trainer.experiments.kinds import KINDS, MODEL_ROLES, SINGLE_ROLES
+from trainer.experiments.kinds import KINDS, MODEL_ROLES, SINGLE_ROLES, TEXT_ROLE
 from trainer.experiments.measuring import domain_features, score_model
 from trainer.experiments.plots import plot_features, plot_grid, plot_learning_curves
 from trainer.experiments.recipe import DataEntry, Recipe, read_recipe
@@ -23,6 +23,7 @@ from trainer.experiments.summary import Outcome, Summary
 from trainer.loading import Data, load, load_labelled
 from trainer.model_folder import is_whole
 from trainer.options import AskOptions
+from trainer.passages import passages_of
 from trainer.questions import Questions
 from trainer.results import TrainResult
 
@@ -152,7 +153,10 @@ def _carry_out(
 
 def _inputs(job: Job, out: Path) -> dict[str, Any]:
     resolved = {role: [_resolve(source, out) for source in sources] for role, sources in job.inputs.items()}
-    return {role: parts[0] if role in SINGLE_ROLES else parts for role, parts in resolved.items()}
+    inputs = {role: parts[0] if role in SINGLE_ROLES else parts for role, parts in resolved.items()}
+    if TEXT_ROLE in inputs:
+        inputs[TEXT_ROLE] = passages_of(load(inputs[TEXT_ROLE]))
+    return inputs
 
 
 def _resolve(source: Job | Dataset | str, out: Path) -> Any:
