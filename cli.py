@@ -9,8 +9,6 @@ import json
 import os
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,7 +18,7 @@ import click
 import augment
 import trainer
 from augment.errors import AugmentError
-from trainer.corpus import is_corpus
+from trainer.corpus import is_corpus, refuse_to_replace
 from trainer.errors import TrainerError
 
 if TYPE_CHECKING:
@@ -46,7 +44,7 @@ class Commands(click.Group):
             message = "\n".join(plain(line).plain for line in str(error).split("\n"))
             raise click.ClickException(message) from None
         except KeyboardInterrupt:
-            click.echo("\nInterrupted. Finished work is kept: repeat the command to go on.", err=True)
+            click.echo("\nInterrupted. To resume generate or any training, repeat the command.", err=True)
             ctx.exit(130)
 
 
@@ -220,16 +218,12 @@ def trainer_data(data: Sequence[str], read: "augment.ReadOptions", spare: str | 
     parts: list[Part] = [path for path in data if is_corpus(Path(path))]
     if others := [path for path in data if path not in parts]:
         table, findings = augment.read_table(others, read)
-        refuse_to_replace(findings.local_paths, spare)
+        if spare:
+            refuse_to_replace(findings.local_paths, spare)
         if findings.has_findings:
             show(findings, stderr=True)
         parts.append(table)
     return parts
-
-
-def refuse_to_replace(inputs: Sequence[Path], out: str | None) -> None:
-    if out and any(path.is_relative_to(Path(out).resolve()) for path in inputs):
-        raise TrainerError(f"{out} is an input or holds one, which is never replaced. Choose another --out.")
 
 
 def train_with(stage: str, inputs: Sequence[str], options: dict[str, Any]) -> None:
@@ -325,13 +319,9 @@ def read_inputs(options: dict[str, Any], *names: str, spare: str | None = None) 
 
 
 def unlabelled_text(data: Sequence[str], read: "augment.ReadOptions", spare: str | None) -> Any:
-    refuse_to_replace([Path(path.rpartition("=")[2]).resolve() for path in data], spare)
-    # --column may describe the labelled files alone.
-    with suppress(AugmentError):
-        return augment.read_passages(data, read=replace(read, columns={}))
-    return augment.read_passages(
-        data, read=replace(read, columns={k: v for k, v in read.columns.items() if k == "context"})
-    )
+    if spare:
+        refuse_to_replace([Path(path.rpartition("=")[2]) for path in data], spare)
+    return augment.read_passages(data, read.for_passages)
 
 
 @qa_train.command(epilog=example("qa-train adapt --train labelled.csv --test test.csv --out reader"))

@@ -11,13 +11,14 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from trainer.corpus_output import Write, Written, refuse_to_replace, write_questions
+from trainer.corpus import refuse_to_replace
+from trainer.corpus_output import Write, Written, write_questions
 from trainer.cues import CUES_A_READING, choose_cues
 from trainer.display import progress_bar
 from trainer.errors import TrainerError
 from trainer.generator import Cue, Generator
 from trainer.labelling import as_model_labelled, taught
-from trainer.loading import Data, load, load_labelled
+from trainer.loading import Data, files_behind, load, load_labelled
 from trainer.metrics import score_answer
 from trainer.model_folder import public_name
 from trainer.options import AskOptions, checked
@@ -54,7 +55,7 @@ def ask(
     """
     settings = checked(AskOptions, options)
     for data in (train, [] if held_out is None else held_out):
-        refuse_to_replace(data, out)
+        refuse_to_replace(files_behind(data), out)
     questions = load_labelled(train, "the generator to learn from")
     examples = list(questions[questions.index["answerable"]].sample(settings.lessons or 1024))
     if not examples:

@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from trainer.errors import TrainerError
@@ -29,6 +31,11 @@ def parquet_files(path: Path) -> list[Path]:
     if not files:
         raise TrainerError(f"{path} holds no Parquet files. Read it with `augment.read_table` first.")
     return files
+
+
+def refuse_to_replace(inputs: Iterable[Path], out: str | os.PathLike[str]) -> None:
+    if any(path.resolve().is_relative_to(Path(out).resolve()) for path in inputs):
+        raise TrainerError(f"{out} is an input or holds one, which is never replaced. Choose another --out.")
 
 
 def _verified_shards(corpus: Path) -> list[Path]:

@@ -12,8 +12,6 @@ import pyarrow as pa
 from rich.console import Group
 
 from trainer.display import plain, table
-from trainer.errors import TrainerError
-from trainer.loading import Data, files_behind
 from trainer.questions import Question
 
 # `augment.write_table`.
@@ -34,11 +32,6 @@ class Written:
         rows = [(op, f"{self.kept[op]:,}", f"{self.dropped[op]:,}") for op in self.kept + self.dropped]
         total = plain(f"Wrote {self.kept.total():,} rows to {self.path}.")
         return Group(table(("op", "kept", "dropped"), rows), total)
-
-
-def refuse_to_replace(data: Data, out: str | os.PathLike[str]) -> None:
-    if any(path.is_relative_to(Path(out).resolve()) for path in files_behind(data)):
-        raise TrainerError(f"{out} holds an input, which is never replaced. Choose another --out.")
 
 
 def write_questions(

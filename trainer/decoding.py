@@ -55,8 +55,9 @@ def decode(
     context: str, windows: Scored, min_tokens: int, max_tokens: int, decoder: Decoder = "likeliest"
 ) -> Candidate:
     # Windows without the answer rightly say "none", so the least sure one speaks for the question.
-    null_logit, normaliser = min((float(logits[:, 0].sum()), _normaliser(logits)) for _, logits in windows)
-    abstention = Answer("", 0, 0, math.exp(null_logit - normaliser))
+    least_sure = min((logits for _, logits in windows), key=lambda logits: logits[:, 0].sum())
+    null_logit = float(least_sure[:, 0].sum())
+    abstention = Answer("", 0, 0, math.exp(null_logit - _normaliser(least_sure)))
     spans = best_spans(windows, min_tokens, max_tokens, RIVALS if decoder == "consensus" else 1)
     if not spans:
         return Candidate(Answer("", 0, 0, 0.0), abstention, math.inf)

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from trainer.corpus_output import Write, Written, refuse_to_replace, write_questions
+from trainer.corpus import refuse_to_replace
+from trainer.corpus_output import Write, Written, write_questions
 from trainer.evaluation import answers_to, unique_ids
-from trainer.loading import Data, load
+from trainer.loading import Data, files_behind, load
 from trainer.model_folder import public_name
 from trainer.options import FilterOptions, checked
 from trainer.questions import Question
@@ -32,7 +33,7 @@ def filter_copies(
     fault. `write` is `augment.write_table`, and `options` are the fields of `FilterOptions`.
     """
     settings = checked(FilterOptions, options)
-    refuse_to_replace(data, out)
+    refuse_to_replace(files_behind(data), out)
     questions = load(data)
     unique_ids(questions)
     reader = Reader(model, **settings.reader_options)

@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator
 from itertools import tee
 from typing import Any
 
-from trainer.corpus_output import Write, Written, refuse_to_replace, write_questions
+from trainer.corpus import refuse_to_replace
+from trainer.corpus_output import Write, Written, write_questions
 from trainer.decoding import Answer
 from trainer.display import progress_bar
 from trainer.evaluation import unique_ids
-from trainer.loading import Data, load
+from trainer.loading import Data, files_behind, load
 from trainer.model_folder import public_name
 from trainer.options import LabelOptions, checked
 from trainer.questions import MODEL_LABELLED, Question
@@ -34,7 +35,7 @@ def label(
     `write` is `augment.write_table`, and `options` are the fields of `LabelOptions`.
     """
     settings = checked(LabelOptions, options)
-    refuse_to_replace(data, out)
+    refuse_to_replace(files_behind(data), out)
     questions = load(data)
     unique_ids(questions)
     teacher = Reader(model, **settings.reader_options)

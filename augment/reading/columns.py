@@ -62,6 +62,11 @@ def simplified(name: str) -> str:
 _ROLE_OF_NAME = {simplified(name): role for role, names in USUAL_NAMES.items() for name in names.split()}
 
 
+def role_named(name: str) -> str | None:
+    """A role may be called by any of its usual column names."""
+    return _ROLE_OF_NAME.get(simplified(name))
+
+
 class Columns:
     """The usual column names, together with those that `--column ROLE=NAME` gives."""
 
@@ -69,12 +74,12 @@ class Columns:
         self._needed = ("context", "question") if needs_questions else ("context",)
         self._given: dict[str, str] = {}
         for role, name in given.items():
-            if simplified(role) not in _ROLE_OF_NAME:
+            if not (known := role_named(role)):
                 raise AugmentError(
                     f"--column: {quoted(role)} is not a role. Write --column ROLE=NAME, "
                     f"where ROLE is one of {', '.join(USUAL_NAMES)}."
                 )
-            self._given[_ROLE_OF_NAME[simplified(role)]] = name
+            self._given[known] = name
         # Nearly every row of a file has the same names, so each set of them is worked out once.
         self.match = lru_cache(maxsize=256)(self._match)
         self.require = lru_cache(maxsize=256)(self._require)

@@ -3,10 +3,11 @@
 import io
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 from augment.errors import AugmentError
+from augment.reading.columns import role_named
 from augment.terminal import quoted
 
 Data: TypeAlias = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
@@ -38,6 +39,11 @@ class ReadOptions:
                 f"--encoding {quoted(self.encoding)} is not a text encoding that Python knows. "
                 "Usual ones are cp1252 (Excel on Windows), utf-16 and mac-roman."
             ) from None
+
+    @property
+    def for_passages(self) -> "ReadOptions":
+        """For text that is read beside labelled files: it lacks their other columns."""
+        return replace(self, columns={k: v for k, v in self.columns.items() if role_named(k) == "context"})
 
 
 DEFAULT_OPTIONS = ReadOptions()

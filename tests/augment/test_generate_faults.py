@@ -22,7 +22,6 @@ from tests.augment.passages import (
     file_hashes,
     leave_unfinished,
     summary_of,
-    use_small_shards,
     write_dataset,
 )
 
@@ -39,12 +38,6 @@ def add_then_pause(folder, *shard, add=CorpusFolder.add):
 CorpusFolder.add = add_then_pause
 cli.qa_aug()
 """
-
-
-@pytest.fixture
-def data(tmp_path, monkeypatch):
-    use_small_shards(monkeypatch)
-    return write_dataset(tmp_path / "harbour.jsonl")
 
 
 @pytest.fixture

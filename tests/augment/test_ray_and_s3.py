@@ -15,15 +15,7 @@ from tests.augment.passages import (
     after_two_shards,
     file_hashes,
     leave_unfinished,
-    use_small_shards,
-    write_dataset,
 )
-
-
-@pytest.fixture
-def data(tmp_path, monkeypatch):
-    use_small_shards(monkeypatch)
-    return write_dataset(tmp_path / "harbour.jsonl")
 
 
 @pytest.fixture(scope="module")

@@ -14,13 +14,7 @@ from augment.errors import AugmentError
 from augment.generating import generate
 from augment.options import AugmentOptions
 from augment.reading import source
-from tests.augment.passages import after_two_shards, file_hashes, use_small_shards, write_dataset
-
-
-@pytest.fixture
-def data(tmp_path, monkeypatch):
-    use_small_shards(monkeypatch)
-    return write_dataset(tmp_path / "harbour.jsonl")
+from tests.augment.passages import after_two_shards, file_hashes
 
 
 @pytest.fixture
