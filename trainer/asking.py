@@ -12,18 +12,18 @@ import numpy as np
 import pyarrow as pa
 
 from trainer.corpus import refuse_to_replace
-from trainer.corpus_output import Write, Written, write_questions
+from trainer.corpus_output import NothingToWriteError, Write, Written, write_questions
 from trainer.cues import CUES_A_READING, choose_cues
 from trainer.display import progress_bar
-from trainer.errors import TrainerError
-from trainer.generator import Cue, Generator
+from trainer.generator import Cue, Generator, can_write
 from trainer.labelling import as_model_labelled, taught
+from trainer.leaks import asks_the_same
 from trainer.loading import Data, files_behind, load, load_labelled
 from trainer.metrics import score_answer
 from trainer.model_folder import public_name
 from trainer.options import AskOptions, checked
 from trainer.passages import Piece, pieces_to_ask_about
-from trainer.questions import Question
+from trainer.questions import Question, Questions
 from trainer.reader import Reader
 
 # They share one pass of the generator's encoder.
@@ -57,16 +57,12 @@ def ask(
     for data in (train, [] if held_out is None else held_out):
         refuse_to_replace(files_behind(data), out)
     questions = load_labelled(train, "the generator to learn from")
-    examples = list(questions[questions.index["answerable"]].sample(settings.lessons or 1024))
-    if not examples:
-        raise NothingToAskError(
-            "No training question has an answer, so there is no style to learn. Give some that do."
-        )
     held = None if held_out is None else load(held_out)
+    examples = _examples(questions, held, settings)
     most = math.ceil(settings.count / (_QUESTIONS_A_CUE * CUES_A_READING))
     pieces = pieces_to_ask_about(questions, unlabelled, held, most, settings.seed)
     if not pieces:
-        raise NothingToAskError("Every passage shares its text with a held-out one. Give other passages.")
+        raise NothingToWriteError("Every passage shares its text with a held-out one. Give other passages.")
     reader = Reader(model, **settings.reader_options)
 
     def judged() -> Iterator[tuple[Question, bool]]:
@@ -85,8 +81,22 @@ def ask(
     return write_questions(judged(), out, write, recorded, overwrite)
 
 
-class NothingToAskError(TrainerError):
-    pass
+def _examples(questions: Questions, held_out: Questions | None, settings: AskOptions) -> list[Question]:
+    """The questions whose style is learnt."""
+    usable = questions[questions.index["answerable"]]
+    if held_out:
+        usable = usable[~asks_the_same(usable, held_out)]
+    examples = list(usable.originals_or_all.sample(settings.lessons or 1024))
+    if not examples:
+        raise NothingToWriteError(
+            "Every training question is unanswerable or held-out, so there is no style to learn. Give others."
+        )
+    if not can_write(settings.generator, [example.question for example in examples]):
+        raise NothingToWriteError(
+            f"The generator {settings.generator!r} lacks the characters of your questions. "
+            "Give a --generator for their language."
+        )
+    return examples
 
 
 def _drafts(
@@ -94,11 +104,6 @@ def _drafts(
 ) -> Iterator[list[Question]]:
     """Batches of different questions, each with the answer that it was written for."""
     generator = Generator(settings.generator, settings.seed)
-    if not generator.can_write([example.question for example in examples]):
-        raise NothingToAskError(
-            f"The generator {settings.generator!r} lacks the characters of your questions. "
-            "Give a --generator for their language."
-        )
     if settings.lessons:
         lessons = [(Cue(example.context, *example.spans[0]), example.question) for example in examples]
         generator.learn(lessons, settings.lessons)

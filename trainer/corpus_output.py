@@ -12,12 +12,17 @@ import pyarrow as pa
 from rich.console import Group
 
 from trainer.display import plain, table
+from trainer.errors import TrainerError
 from trainer.questions import Question
 
 # `augment.write_table`.
 Write = Callable[..., object]
 
 _ROWS_AT_ONCE = 1024
+
+
+class NothingToWriteError(TrainerError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -49,6 +54,11 @@ def write_questions(
             (result.kept if keep else result.dropped)[question.op] += 1
             if keep:
                 yield question
+        if not result.kept:
+            raise NothingToWriteError(
+                f"None of {result.dropped.total():,} questions was kept, so nothing was written."
+                + " Try a lower --min-f1." * bool(result.dropped)
+            )
 
     def tables(questions: Iterator[Question]) -> Iterator[pa.Table]:
         while block := list(islice(questions, _ROWS_AT_ONCE)):

@@ -63,11 +63,6 @@ class Generator:
             keep_freed_memory()
             limit_kernel_caches()
 
-    def can_write(self, texts: Sequence[str]) -> bool:
-        ids = self._encode(list(texts))
-        unknown = (ids.input_ids == (self._tokenizer.unk_token_id or -1)).sum()
-        return bool(unknown <= _MOST_UNKNOWN * ids.attention_mask.sum())
-
     def learn(self, examples: Sequence[tuple[Cue, str]], lessons: int) -> None:
         """Fit the decoder to `lessons` examples drawn from these. Style needs no change to the encoder."""
         cues, questions = zip(*examples, strict=True)
@@ -127,13 +122,16 @@ class Generator:
         torch.manual_seed(int(self._rng.integers(2**62)))
 
 
-def check_generator(name: str) -> None:
-    """Refuse a wrong name now, without loading any weights."""
+def can_write(name: str, texts: Sequence[str]) -> bool:
+    """Whether a generator has the characters of `texts`. Refuses a wrong name, and loads no weights."""
     try:
         if not AutoConfig.from_pretrained(name).is_encoder_decoder:
             raise ValueError("it has no decoder")
+        tokenizer = AutoTokenizer.from_pretrained(name)
     except (OSError, ValueError) as error:
         raise _cannot_load(name, error) from None
+    tokens = [token for ids in tokenizer(list(texts), truncation=True).input_ids for token in ids]
+    return tokens.count(tokenizer.unk_token_id) <= _MOST_UNKNOWN * len(tokens)
 
 
 def _cannot_load(name: str, error: Exception) -> TrainerError:

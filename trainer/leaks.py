@@ -39,7 +39,7 @@ def find_leaks(
     Raises where so much of a held-out set leaks that the split itself must be wrong. `allow` only counts.
     """
     for questions in held_out:
-        leaked = questions[_is_in(questions.index, train.index, _SAME_QUESTION)]
+        leaked = questions[asks_the_same(questions, train)]
         if len(leaked) > MAX_LEAKED_SHARE * len(questions) and not allow:
             first = next(iter(leaked))
             raise TrainerError(
@@ -52,6 +52,11 @@ def find_leaks(
     found = len(np.unique(held["wording"][_is_in(held, train.index, _SAME_QUESTION)]))
     shared = len(np.unique(held["passage"][_is_in(held, train.index, _SAME_PASSAGE)]))
     return dropped, Leaks(found, int(dropped.sum()), shared, allowed=allow and found > 0)
+
+
+def asks_the_same(questions: Questions, others: Questions) -> np.ndarray:
+    """Mark the questions that are among `others`, whatever their ids, letter case or spacing."""
+    return _is_in(questions.index, others.index, _SAME_QUESTION)
 
 
 def _is_in(rows: np.ndarray, others: np.ndarray, keys: tuple[str, str]) -> np.ndarray:

@@ -46,6 +46,8 @@ def load_pretrained(name: str | os.PathLike[str]) -> Pretrained:
                 name, dtype=torch.float32, output_loading_info=True
             )
             tokenizer = AutoTokenizer.from_pretrained(name)
+        if model.config.is_encoder_decoder:
+            raise ValueError("it has a decoder")
     except (OSError, ValueError, RuntimeError, SafetensorError) as error:
         raise _cannot_load(name, error) from None
     # transformers makes up an empty vocabulary for a folder that has none.

@@ -32,10 +32,12 @@ def pieces_to_ask_about(
     """Up to `most` pieces, drawn at random, that share no run of text with a held-out passage."""
     passages = dict.fromkeys(chain(_from_questions(train), _from_table(unlabelled)))
     pieces = list({piece.context: piece for passage in passages for piece in _cut(passage)}.values())
-    is_held_out = _Overlap(() if held_out is None else dict.fromkeys(q.context for q in held_out))
+    held = {q.context: q.passage_id for q in held_out or ()}
+    # A copy keeps its original's id, however much of its text has changed.
+    quotes_held_out, held_ids = Overlap(held), set(held.values())
     chosen = []
     for number in np.random.default_rng(seed).permutation(len(pieces)):
-        if not is_held_out(pieces[number].context):
+        if pieces[number].passage_id not in held_ids and not quotes_held_out(pieces[number].context):
             chosen.append(pieces[number])
             if len(chosen) == most:
                 break
@@ -54,8 +56,7 @@ def check_passages(table: object) -> None:
 
 
 def _from_questions(questions: Questions) -> Iterator[Piece]:
-    originals = questions[questions.index["original"]]
-    return (Piece(q.context, q.passage_id, q.domain, q.title) for q in originals)
+    return (Piece(q.context, q.passage_id, q.domain, q.title) for q in questions.originals_or_all)
 
 
 def _from_table(table: pa.Table | None) -> Iterator[Piece]:
@@ -82,7 +83,7 @@ def _cut(passage: Piece) -> Iterator[Piece]:
         yield passage._replace(context=text[start:].strip() if start else text)
 
 
-class _Overlap:
+class Overlap:
     """Finds passages inside other text: the documents that they were taken from are cut differently."""
 
     def __init__(self, passages: Iterable[str]) -> None:

@@ -112,6 +112,11 @@ class Questions:
         return self[self.index["labelled"]]
 
     @property
+    def originals_or_all(self) -> "Questions":
+        """Without copies and model-made rows, unless there is nothing else."""
+        return self[self.index["original"]] or self
+
+    @property
     def has_unanswerable(self) -> bool:
         return bool((self.index["labelled"] & ~self.index["answerable"]).any())
 

@@ -111,5 +111,6 @@ def best_threshold(margins: np.ndarray, gains: np.ndarray) -> float:
     levels, level_of = np.unique(margins[finite], return_inverse=True)
     totals = np.concatenate([[0], np.bincount(level_of, gains[finite]).cumsum()])
     thresholds = np.concatenate([[levels[0] - 1], (levels[:-1] + levels[1:]) / 2, [levels[-1] + 1]])
-    # Of equally good ones, take the nearest to the model's own judgement.
+    # Of equally good ones, take the nearest to the model's own judgement, which is 0.
+    thresholds[np.searchsorted(levels, 0, side="right")] = 0
     return float(min(thresholds[np.isclose(totals, totals.max())], key=abs))

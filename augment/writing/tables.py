@@ -3,6 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
 from typing import Any
 
 import pyarrow as pa
@@ -33,13 +34,13 @@ def write_table(
     a blank text or a wrong offset raises `AugmentError`, and nothing is published or overwritten.
     """
     is_one = isinstance(table, pa.Table) or not isinstance(table, Iterable)
-    shards: Iterable[Shard] = encode_shards(_checked([table] if is_one else table))
+    shards = encode_shards(_checked([table] if is_one else table))
     folder = CorpusFolder(out, ReadReport(), dict(options), overwrite=overwrite)
-    if overwrite:
-        # The old corpus stays until the last row is sound. The rows may even be coming from it.
-        folder.check()
-        shards = _spooled(shards)
-    return publish_shards(shards, folder)
+    folder.check()
+    # An old corpus stays until the last row is sound: the rows may even be coming from it. And a writer that
+    # fails before its first shard claims no folder.
+    made = _spooled(shards) if overwrite else chain(list(islice(shards, 1)), shards)
+    return publish_shards(made, folder)
 
 
 def _spooled(shards: Iterable[Shard]) -> Iterator[Shard]:

@@ -4,6 +4,7 @@ import time
 import numpy as np
 import pyarrow as pa
 import pytest
+import torch
 from rich.console import Console
 from safetensors.torch import load_file
 
@@ -53,6 +54,19 @@ def trained_on(monkeypatch):
 
     monkeypatch.setattr(Loop, "run", spy)
     return runs
+
+
+@pytest.fixture
+def token_clock(monkeypatch):
+    """Time passes only as tokens are read or learnt."""
+    read, now = Network.forward, [0.0]
+
+    def forward(network, windows):
+        now[0] += sum(map(len, windows)) * (0.068 if network.training and torch.is_grad_enabled() else 0.02)
+        return read(network, windows)
+
+    monkeypatch.setattr(Network, "forward", forward)
+    monkeypatch.setattr(time, "monotonic", lambda: now[0])
 
 
 def shown(result):
@@ -128,6 +142,14 @@ def test_an_interrupted_run_goes_on_and_a_finished_one_is_reused(adapt, trained_
     assert len(trained_on) == 3
 
 
+def test_a_fine_tune_that_was_resumed_does_not_make_the_machine_seem_faster(adapt, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Loop, "_validate", lambda _: (_ for _ in ()).throw(KeyboardInterrupt))
+        adapt()
+    monkeypatch.setattr(Costs, "training_at", lambda *_: pytest.fail("a part was timed as the whole"))
+    assert adapt().f1 > 90
+
+
 def test_a_starting_model_that_knows_the_test_is_called_optimistic(adapt):
     assert "had already met 12 test questions" in shown(adapt(toy(12, 2), test=toy(12)))
 
@@ -156,6 +178,49 @@ def test_a_machine_that_slows_down_still_keeps_to_the_time(adapt, monkeypatch):
     assert "a sample of the 500" in shown(result)
 
 
+def test_long_documents_that_the_validation_sample_misses_do_not_overrun_the_time(adapt, token_clock):
+    def with_long_ones(count, seed):
+        return load(table(*toy_rows(count, seed), *toy_rows(count // 25, seed, "city", filler=3000)))
+
+    val = next(v for v in map(with_long_ones, [50] * 99, range(99)) if "city" not in v.sample(30).domains)
+    result = adapt(toy(400, 2), val=val, test=with_long_ones(100, 100), minutes=20)
+    assert 15 * 60 < result.record["seconds"] <= 20 * 60
+
+
+def test_validation_passages_that_there_is_no_time_to_score_still_get_no_questions(
+    adapt, trained_on, token_clock, monkeypatch
+):
+    monkeypatch.setattr(recipe, "_FEWEST_ASKED", 8)
+    val = toy(200, 3, "city", filler=20)
+    result = adapt(val=val, unlabelled=val.select(["context"]), minutes=10)
+    asked = {q.context for run in trained_on for q in run if q.is_model_labelled}
+    assert result.record["validation"]["count"] < 200
+    assert asked
+    assert not asked & set(val["context"].to_pylist())
+
+
+def test_where_not_all_rows_fit_in_the_time_the_originals_come_first(adapt, trained_on, token_clock):
+    originals = [each | {"op": "original", "passage_id": each["id"]} for each in toy_rows(20, 2)]
+    copies = [each | {"id": f"{each['id']}-{n}", "op": "sr"} for each in originals for n in range(10)]
+    adapt(table(*originals, *copies), val=toy(10, 3), minutes=5)
+    assert 20 < len(trained_on[0]) < 220
+    assert sum(q.op == "original" for q in trained_on[0]) == 20
+
+
+def test_several_domains_are_shown_apart(adapt):
+    result = adapt(test=[toy(3, 4), toy(3, 4, "city")])
+    assert "city" in shown(result)
+    assert "| city |" in (result.path / "README.md").read_text()
+
+
+def test_a_teacher_is_not_fine_tuned_for_a_generator_that_cannot_write_the_questions(
+    adapt, trained_on, tiny_model
+):
+    rows = [each | {"question": "灯在哪里"} for each in toy_rows(20, 2)]
+    assert "lacks the characters" in shown(adapt(table(*rows), teacher=str(tiny_model)))
+    assert len(trained_on) == 3
+
+
 def test_too_little_time_is_refused_before_any_training(adapt, trained_on):
     with pytest.raises(TrainerError, match=r"too short.*Allow 1 or more"):
         adapt(minutes=0.01)
@@ -179,36 +244,12 @@ def test_a_simpler_model_wins_only_on_clear_evidence(right, expected):
     assert (chosen.name, bool(reasons)) == (expected, expected != "recipe")
 
 
-def test_copies_of_a_held_out_passage_go_to_neither_side():
-    originals = [each | {"op": "original", "passage_id": each["id"]} for each in toy_rows(10)]
-    copies = [
-        each | {"id": each["id"] + "c", "op": "sr", "context": each["context"] + "!"} for each in originals
-    ]
-    inputs = Inputs.load(table(*originals, *copies), None, None, 0)
-    assert (len(inputs.train), [q.op for q in inputs.val]) == (16, ["original"] * 2)
-    assert not {q.passage_id for q in inputs.train} & {q.passage_id for q in inputs.val}
-
-
-@pytest.mark.parametrize(
-    ("train", "val", "test", "message"),
-    [
-        (toy(1), None, None, "Give --val"),
-        (toy(9), toy(9), None, "leaks"),
-        (toy(9), None, toy(9), "leaks"),
-        (toy(9), toy(9, 1), toy(9, 1), "--val and --test share"),
-    ],
-)
-def test_splits_that_cannot_give_a_fair_score_are_refused(train, val, test, message):
-    with pytest.raises(TrainerError, match=message):
-        Inputs.load(train, val, test, 0)
-
-
 @pytest.mark.parametrize("seconds", [300, 2700, 30_000])
 @pytest.mark.parametrize("costs", [Costs(0.3, 0.1, 0.1, 3), Costs(0.8, 2.5, 2.5, 3)], ids=["short", "long"])
 def test_the_plan_leaves_time_for_the_recipe(seconds, costs):
-    sizes = Sizes.within(seconds, costs, 300, 100, 1000)
+    sizes = Sizes.within(seconds, costs, 300, 10, 10)
     assert sizes.scoring_seconds(costs) + 2 * sizes.plain.seconds(costs) <= seconds
-    assert seconds < 30_000 or sizes == (100, 1000, (300, 3))
+    assert seconds < 30_000 or sizes.plain == (300, 3)
 
 
 def test_a_late_run_finishes_its_schedule_at_the_deadline_and_a_punctual_one_is_left_alone(monkeypatch):

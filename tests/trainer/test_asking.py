@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import augment
 import trainer
-from tests.tiny import PLACES, row, table, toy
+from tests.tiny import PLACES, row, table, toy, toy_rows
 from trainer.errors import TrainerError
 from trainer.generator import Cue, Generator
 from trainer.loading import load
@@ -96,3 +96,28 @@ def test_an_occupied_folder_is_refused_before_any_work_and_an_interrupted_one_is
         with pytest.raises(KeyboardInterrupt):
             ask("half")
     assert ask("half").kept
+
+
+def test_a_run_that_keeps_nothing_replaces_nothing_and_claims_no_folder(ask, monkeypatch, tmp_path):
+    rows = ask("good").kept.total()
+    monkeypatch.setattr("trainer.asking.score_answer", lambda *_: (0, 0))
+    for name in ("good", "new"):
+        with pytest.raises(TrainerError, match="lower --min-f1"):
+            ask(name, overwrite=name == "good")
+    assert len(load(tmp_path / "good")) == rows
+    assert not (tmp_path / "new").exists()
+
+
+def test_the_style_comes_from_original_questions_that_are_not_held_out(ask, monkeypatch):
+    lessons = []
+    monkeypatch.setattr(Generator, "learn", lambda _, examples, count: lessons.extend(examples))
+    real, held = (each | {"op": "original"} for each in toy_rows(2))
+    copy = real | {"id": "copy", "op": "typo", "question": "whree?"}
+    ask(train=table(real, held, copy), held_out=table(held), min_f1=0)
+    assert [(cue.context, question) for cue, question in lessons] == [(real["context"], real["question"])]
+
+
+def test_copies_are_asked_about_only_without_originals_and_never_those_of_a_held_out_passage():
+    copies = load(table(*(each | {"op": "sr", "passage_id": each["id"]} for each in toy_rows(2))))
+    held_out = load(table(row("v", "other words: attic", "where?", "attic", passage_id="farm-0-0")))
+    assert [piece.passage_id for piece in pieces_to_ask_about(copies, None, held_out, 9, 0)] == ["farm-0-1"]

@@ -101,6 +101,11 @@ def test_a_folder_without_a_model_is_named(tmp_path):
         trainer.Reader(tmp_path)
 
 
+def test_a_model_with_a_decoder_is_refused(tiny_generator):
+    with pytest.raises(TrainerError, match="it has a decoder"):
+        trainer.Reader(tiny_generator)
+
+
 @needs_cuda
 def test_a_cuda_run_learns_in_bf16(tiny_model, tmp_path):
     options = {"model": tiny_model, "out": tmp_path, "learning_rate": 3e-3, "precision": "bf16", "mmd": True}

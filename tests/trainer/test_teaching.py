@@ -130,5 +130,5 @@ def test_filter_drops_a_failed_copy_unless_its_original_fails_too(trained_model,
 @pytest.mark.parametrize("command", [trainer.label, trainer.filter_copies, trainer.ask])
 def test_an_input_is_never_overwritten(command, trained_model, tmp_path):
     corpus = label(toy(3), trained_model, tmp_path)
-    with pytest.raises(TrainerError, match="holds an input"):
+    with pytest.raises(TrainerError, match="never replaced"):
         command(corpus, model=trained_model, out=corpus, write=augment.write_table, overwrite=True)

@@ -74,6 +74,7 @@ def test_a_reader_abstains_only_after_unanswerable_training_questions(tiny_model
 
 def test_the_threshold_lies_where_answering_stops_paying():
     assert best_threshold(np.array([5.0, 1, 3, 9, np.inf]), np.array([-100.0, 100, 50, 20, 0])) == 4
+    assert best_threshold(np.array([-12.0, -10, -9]), np.array([100.0, -100, 150])) == 0
 
 
 def test_the_longest_answer_follows_the_training_answers(tiny_model, trained_model, tmp_path):

@@ -12,16 +12,15 @@ import pyarrow as pa
 from trainer import model_folder as files
 from trainer.adaptation.inputs import Inputs
 from trainer.adaptation.journal import Journal
-from trainer.adaptation.recipe import Recipe, wants_teacher
+from trainer.adaptation.recipe import Recipe, generator_fits, wants_teacher
 from trainer.adaptation.report import AdaptResult, model_card, side_by_side
-from trainer.adaptation.sizing import Run, Sizes, fewest_minutes
-from trainer.adaptation.speed import Costs, measure
+from trainer.adaptation.sizing import Run, Sizes, fewest_minutes, reading_seconds
+from trainer.adaptation.speed import Costs, Scoring, measure
 from trainer.adaptation.workshop import Contender, Workshop
 from trainer.comparison import is_clearly_worse
 from trainer.corpus_output import Write
 from trainer.errors import TrainerError
 from trainer.evaluation import count_met
-from trainer.generator import check_generator
 from trainer.hardware import start_accelerator
 from trainer.loading import Data
 from trainer.models import load_pretrained
@@ -95,7 +94,7 @@ def _adapt(
     plan = journal.once(
         "plan", lambda: _plan(Workshop(given, options, journal), model, unlabelled is not None)
     )
-    model, measured = plan["model"], Costs(*plan["costs"])
+    model, measured = model or plan["model"], Costs(*plan["costs"])
     sizes = Sizes(plan["val"], plan["test"], Run(*plan["plain"]))
     shop = Workshop(replace(given, val=given.val.sample(sizes.val)), options, journal)
     journal.say(f"Adapting {model} to {len(given.train):,} questions, and validating on {sizes.val:,}.")
@@ -104,9 +103,9 @@ def _adapt(
     tuned = shop.train("the plain fine-tune", model, given.train, sizes.plain, seconds)
     plain = shop.validate("the plain fine-tune", tuned.folder)
     start = shop.validate("the starting model", model)
-    costs = measured.reading_at(start.seconds_each).training_at(
-        tuned.seconds, sizes.plain.questions * sizes.plain.epochs
-    )
+    costs = measured.reading_at(start.seconds_each)
+    if tuned.seconds is not None:
+        costs = costs.training_at(tuned.seconds, sizes.plain.questions * sizes.plain.epochs)
     recipe = Recipe(shop, model, plain, sizes.plain, costs, sizes.closing_seconds(costs), unlabelled, write)
     own = recipe.make()
     chosen, fallbacks = choose(own, plain, start)
@@ -157,13 +156,14 @@ def choose(*contenders: Contender) -> tuple[Contender, list[str]]:
 def _plan(shop: Workshop, model: str | None, has_text: bool) -> dict[str, Any]:
     """Without a `model`, take the best reader where there is time to fit it, and else a quicker one."""
     inputs, journal = shop.inputs, shop.journal
-    counts = len(inputs.train), len(inputs.val), len(inputs.test or ())
     for name in [model] if model else [BEST_READER, QUICK_READER]:
-        costs = measure(name, inputs.train, inputs.val, inputs.test, **shop.reader_options)
-        sizes = Sizes.within(journal.left, costs, *counts)
-        if sizes and sizes.plain.questions * sizes.plain.epochs >= min(_ENOUGH_SEEN, 2 * counts[0]):
+        val, test = map(Scoring, (inputs.val, inputs.test), reading_seconds(journal.left))
+        costs, validated, tested = measure(name, inputs.train, val, test, **shop.reader_options)
+        sizes = Sizes.within(journal.left, costs, len(inputs.train), validated, tested)
+        if sizes and sizes.plain.questions * sizes.plain.epochs >= min(_ENOUGH_SEEN, 2 * len(inputs.train)):
             break
     if not sizes:
+        counts = len(inputs.train), len(inputs.val), len(inputs.test or ())
         needed = fewest_minutes(costs, *counts, _USABLE_SHARE, journal.spent)
         raise TrainerError(
             f"--minutes {shop.options.minutes:g} is too short for {name} and this data on this machine. "
@@ -171,7 +171,7 @@ def _plan(shop: Workshop, model: str | None, has_text: bool) -> dict[str, Any]:
         )
     # A wrong name should not wait for the first fine-tune.
     if wants_teacher(shop.options.teacher, name) or has_text:
-        check_generator(shop.options.generator)
+        generator_fits(shop)
     return {"model": name, "costs": list(costs), **sizes._asdict()}
 
 

@@ -1,12 +1,14 @@
 """Settle which questions train, which choose and which report."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 
 from trainer.errors import TrainerError
-from trainer.leaks import MAX_LEAKED_SHARE, Leaks, find_leaks
+from trainer.leaks import MAX_LEAKED_SHARE, Leaks, asks_the_same, find_leaks
 from trainer.loading import Data, load_held_out, load_labelled
+from trainer.passages import Overlap
 from trainer.questions import Questions
 
 _HELD_OUT_SHARE = 0.2
@@ -19,6 +21,8 @@ class Inputs:
     val: Questions
     test: Questions | None
     leaks: Leaks
+    # Both of them whole, even where only a sample is scored.
+    held_out: Questions
 
     @classmethod
     def load(cls, train: Data, val: Data | None, test: Data | None, seed: int) -> "Inputs":
@@ -33,19 +37,15 @@ class Inputs:
             questions = questions[~leaking]
             if not questions:
                 raise TrainerError(f"All of the training data is held out. {_REMEDY}")
-        if val is None:
-            return cls(*hold_out_passages(questions, seed), testing, leaks)
-        if testing and find_leaks(given[0], [testing], allow=True)[1].questions > MAX_LEAKED_SHARE * len(
-            testing
-        ):
+        questions, validating = hold_out_passages(questions, seed) if val is None else (questions, given[0])
+        if not testing:
+            return cls(questions, validating, None, leaks, validating)
+        shared = asks_the_same(validating, testing)
+        if shared.all() or shared.sum() > MAX_LEAKED_SHARE * len(testing):
             raise TrainerError(
                 f"--val and --test share questions, so the test would not be a fresh one. {_REMEDY}"
             )
-        return cls(questions, given[0], testing, leaks)
-
-    @property
-    def held_out(self) -> Questions:
-        return self.val + self.test if self.test else self.val
+        return cls(questions, validating[~shared], testing, leaks, validating + testing)
 
 
 _REMEDY = "Divide the data with `qa-aug split`."
@@ -56,24 +56,35 @@ def hold_out_passages(questions: Questions, seed: int) -> tuple[Questions, Quest
     index = questions.index
     trusted = index["original"] & ~index["model_labelled"]
     # By text, which ignores case and spacing. A copy has another text, and follows by its passage's id.
-    texts, sizes = np.unique(index["passage_text"][trusted], return_counts=True)
-    if len(texts) < 2:
-        raise TrainerError(
-            "The training data has original questions on fewer than two passages, so none can be held out. "
-            "Give --val."
-        )
-    order = np.random.default_rng(seed).permutation(len(texts))
-    wanted = min(_MOST_HELD_OUT, _HELD_OUT_SHARE * sizes.sum())
-    chosen, count = [], 0
-    for number in order:
-        # A passage that would take half of the questions with it stays in training.
-        if count < wanted and count + sizes[number] <= max(sizes.sum() / 2, sizes.min()):
-            chosen.append(texts[number])
-            count += sizes[number]
-    on_text = np.isin(index["passage_text"], chosen)
+    on_text = np.isin(index["passage_text"], _texts_to_hold_out(index[trusted], seed))
     held = on_text | np.isin(index["passage"], index["passage"][on_text])
     if held.all():
         raise TrainerError(
             "All training questions come from one passage, so none can be held out. Give --val."
         )
-    return questions[~held], questions[on_text & trusted]
+    val = questions[on_text & trusted]
+    # A copy of another passage may have borrowed sentences from these.
+    copies, quotes_val = ~held & ~index["original"], Overlap(q.context for q in val)
+    held[copies] = [quotes_val(q.context) for q in questions[copies]]
+    return questions[~held], val
+
+
+def _texts_to_hold_out(index: np.ndarray, seed: int) -> list[np.uint64]:
+    """The same share of every domain, as nearly as whole passages allow. No domain loses its last."""
+    texts, first, sizes = np.unique(index["passage_text"], return_index=True, return_counts=True)
+    if len(texts) < 2:
+        raise TrainerError(
+            "The training data has original questions on fewer than two passages, so none can be held out. "
+            "Give --val."
+        )
+    domains, totals = index["domain"][first], Counter(index["domain"])
+    share = min(_HELD_OUT_SHARE, _MOST_HELD_OUT / len(index))
+    chosen = []
+    taken: Counter[str] = Counter()
+    for number in np.random.default_rng(seed).permutation(len(texts)):
+        domain, size = domains[number], sizes[number]
+        if taken[domain] + size / 2 <= share * totals[domain]:
+            chosen.append(texts[number])
+            taken[domain] += size
+    is_alone = sizes >= [totals[domain] for domain in domains]
+    return chosen or [texts[np.lexsort([sizes, is_alone])[0]]]

@@ -10,11 +10,12 @@ import pyarrow as pa
 from trainer.adaptation.sizing import Run
 from trainer.adaptation.speed import Costs
 from trainer.adaptation.workshop import Contender, Workshop
-from trainer.asking import NothingToAskError, ask
+from trainer.asking import ask
 from trainer.averaging import average
 from trainer.comparison import is_clearly_worse
-from trainer.corpus_output import Write
+from trainer.corpus_output import NothingToWriteError, Write
 from trainer.errors import TrainerError
+from trainer.generator import can_write
 from trainer.loading import load
 from trainer.models import relative_cost
 from trainer.options import BEST_READER
@@ -24,6 +25,8 @@ from trainer.training import usual_epochs
 NO_TEACHER = "none"
 _MOST_RUNS = 3
 _TEACHER_SHARE = 0.3
+# The teacher needs only enough of the questions to pick up their style.
+_FEWEST_TAUGHT = 128
 # A run may be this much longer than its time, since its deadline only trims the end.
 _OVERRUN = 1.25
 # Of the time left once there is a teacher: for the new questions, and of that, for writing them.
@@ -45,6 +48,11 @@ def wants_teacher(teacher: str, model: str) -> bool:
         return relative_cost(teacher, model) > 1 or teacher != BEST_READER
     except TrainerError as error:
         raise TrainerError(f"{error} To do without a teacher, pass --teacher {NO_TEACHER}.") from None
+
+
+def generator_fits(shop: Workshop) -> bool:
+    sample = shop.inputs.train.originals_or_all.sample(_FEWEST_TAUGHT)
+    return can_write(shop.options.generator, [question.question for question in sample])
 
 
 @dataclass
@@ -100,12 +108,16 @@ class Recipe:
         shop, name, train = self.shop, self.shop.options.teacher, self.shop.inputs.train
         if not wants_teacher(name, self.start):
             return None
+        if not generator_fits(shop):
+            self.steps.append("Left out the teacher: the generator lacks the characters of your questions.")
+            return None
         costs = self.costs.times(relative_cost(name, self.start))
 
         def size() -> Run | None:
             seconds = _TEACHER_SHARE * self._left - len(shop.inputs.val) * costs.validation
             run = Run.within(seconds, costs, len(train), max(2, usual_epochs(len(train)) // 2))
-            return run if run.questions == len(train) and self._can_ask(1 - _TEACHER_SHARE) else None
+            is_enough = run.questions >= min(len(train), _FEWEST_TAUGHT)
+            return run if is_enough and self._can_ask(1 - _TEACHER_SHARE) else None
 
         if not (run := shop.journal.once("size the teacher", size)):
             self.steps.append("Left out the teacher, for lack of time.")
@@ -134,7 +146,7 @@ class Recipe:
             shop.journal.say("Writing questions.")
             settings = shop.options.model_dump(include={"seed", "generator", "lang"})
             try:
-                written = ask(
+                ask(
                     shop.inputs.train,
                     model=teacher.model,
                     out=out,
@@ -149,9 +161,9 @@ class Recipe:
                     min_f1=0,
                     **settings | shop.reader_options | teacher.reader,
                 )
-            except NothingToAskError as error:
+            except NothingToWriteError as error:
                 return str(error)
-            return "" if written.kept else "The generator finished none."
+            return ""
 
         if reason := shop.journal.once("write questions", obstacle):
             self.steps.append(f"Left out new questions. {reason}")

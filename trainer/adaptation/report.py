@@ -96,6 +96,11 @@ def _tables(record: Mapping[str, Any]) -> Iterator[tuple[list[str], list[list[st
             ["F1", *kinds],
             [[name, *(f"{models[key][k]['f1']:.1f}" for k in kinds)] for key, name in _NAMES.items()],
         )
+    if len(domains := models["adapt"]["by_domain"]) > 1:
+        yield (
+            ["F1", *_NAMES.values()],
+            [[d, *(f"{models[key]['by_domain'][d]['f1']:.1f}" for key in _NAMES)] for d in domains],
+        )
     gains = [
         [_NAMES[key], str(Interval(**gain["f1"])), str(Interval(**gain["em"])), gain["verdict"]]
         for key, gain in record["gains"].items()

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from trainer.adaptation.speed import Costs
+from trainer.adaptation.speed import FEWEST_SCORED, Costs
 from trainer.training import usual_epochs
 
 # The starting model, the plain fine-tune and the recipe's result, for which there are two candidates.
@@ -12,8 +12,12 @@ _VALIDATION_SHARE = 0.2
 _TEST_SHARE = 0.35
 # Of the time for training. The recipe gets the rest.
 _PLAIN_SHARE = 0.5
-_FEWEST_SCORED = 10
 _FEWEST_TRAINED = 16
+
+
+def reading_seconds(seconds: float) -> tuple[float, float]:
+    """Of `seconds`, what one round of validation may take, and one of testing."""
+    return _VALIDATION_SHARE * seconds / VALIDATED, _TEST_SHARE * seconds / TESTED
 
 
 class Run(NamedTuple):
@@ -43,15 +47,7 @@ class Sizes(NamedTuple):
     @classmethod
     def within(cls, seconds: float, costs: Costs, train: int, val: int, test: int) -> "Sizes | None":
         """None where the time is too short for any run worth making."""
-
-        def scored(count: int, cost: float, share: float) -> int:
-            return count and min(count, max(_FEWEST_SCORED, int(share * seconds / cost)))
-
-        sizes = cls(
-            scored(val, VALIDATED * costs.validation, _VALIDATION_SHARE),
-            scored(test, TESTED * costs.test, _TEST_SHARE),
-            Run(0, 0),
-        )
+        sizes = cls(val, test, Run(0, 0))
         for_training = seconds - sizes.scoring_seconds(costs)
         plain = Run.within(_PLAIN_SHARE * for_training, costs, train, usual_epochs(train))
         return sizes._replace(plain=plain) if plain.questions >= min(train, _FEWEST_TRAINED) else None
@@ -66,11 +62,19 @@ class Sizes(NamedTuple):
 
     def test_within(self, seconds: float, costs: Costs) -> int:
         """The planned test, or less of it where the machine has slowed down."""
-        return min(self.test, max(_FEWEST_SCORED, int(seconds / (TESTED * costs.test))))
+        return min(self.test, max(FEWEST_SCORED, int(seconds / (TESTED * costs.test))))
 
 
 def fewest_minutes(costs: Costs, train: int, val: int, test: int, usable: float, spent: float) -> int:
+    def scored(count: int, cost: float, seconds: float) -> int:
+        return count and min(count, max(FEWEST_SCORED, int(seconds / cost)))
+
+    def fits(seconds: float) -> bool:
+        for_val, for_test = reading_seconds(seconds)
+        samples = scored(val, costs.validation, for_val), scored(test, costs.test, for_test)
+        return Sizes.within(seconds, costs, train, *samples) is not None
+
     minutes = math.ceil(spent / 60)
-    while not Sizes.within(60 * minutes * usable - spent, costs, train, val, test):
+    while not fits(60 * minutes * usable - spent):
         minutes += 1
     return minutes

@@ -9,13 +9,14 @@ import torch
 
 from trainer.questions import Questions
 from trainer.reader import Reader
-from trainer.validation import tokens_a_question
+from trainer.windows import Cutter
 
 # Backward passes, dropout and the optimiser, beside a reading of the same tokens.
 _TRAINING_COST = 3.4
 _TIMED_SECONDS = 1.5
 _TIMED_WINDOWS = {"cpu": 4, "cuda": 32}
 _SAMPLE = 200
+FEWEST_SCORED = 10
 
 
 class Costs(NamedTuple):
@@ -38,7 +39,17 @@ class Costs(NamedTuple):
         return Costs(*(cost * factor for cost in self))
 
 
-def measure(model: str, train: Questions, val: Questions, test: Questions | None, **options: object) -> Costs:
+class Scoring(NamedTuple):
+    """Held-out questions, and the seconds that one reading of them may take."""
+
+    questions: Questions | None
+    seconds: float
+
+
+def measure(
+    model: str, train: Questions, val: Scoring, test: Scoring, **options: object
+) -> tuple[Costs, int, int]:
+    """The costs, and the sizes of the validation and test samples that they hold for."""
     Reader(model, **options)  # the first load may be a download
     began = time.monotonic()
     answerer = Reader(model, **options).answerer
@@ -61,5 +72,17 @@ def measure(model: str, train: Questions, val: Questions, test: Questions | None
     each = seconds / tokens
     # An epoch sees the window with the answer, and two others.
     trained = fmean(sum(map(len, its_windows[:3])) for its_windows in cut)
-    read = [tokens_a_question(part, answerer.cutter) if part else 0 for part in (val, test)]
-    return Costs(_TRAINING_COST * trained * each, read[0] * each, read[1] * each, handling)
+    val_count, val_cost = _sample_within(val, answerer.cutter, each)
+    test_count, test_cost = _sample_within(test, answerer.cutter, each)
+    return Costs(_TRAINING_COST * trained * each, val_cost, test_cost, handling), val_count, test_count
+
+
+def _sample_within(scoring: Scoring, cutter: Cutter, a_token: float) -> tuple[int, float]:
+    """A sample's size, and its own mean cost: a few long documents can outweigh all the others."""
+    count, total = 0, 0.0
+    for question in scoring.questions.sample(len(scoring.questions)) if scoring.questions else ():
+        seconds = a_token * sum(map(len, cutter.cut(question.question, question.context)))
+        if count >= FEWEST_SCORED and total + seconds > scoring.seconds:
+            break
+        count, total = count + 1, total + seconds
+    return count, total / max(count, 1)

@@ -24,7 +24,8 @@ _NEVER = 10**9
 
 class Trained(NamedTuple):
     folder: str
-    seconds: float
+    # None where an interrupted call did some of the work.
+    seconds: float | None
     description: str
 
 
@@ -57,12 +58,13 @@ class Workshop:
         usual = {"seed": self.options.seed, "epochs": run.epochs, "eval_every": _NEVER}
         settings = FinetuneOptions.model_validate(self.reader_options | usual | options)
         if run.questions < len(questions):
-            questions = questions[
-                np.random.default_rng(settings.seed).permutation(len(questions))[: run.questions]
-            ]
+            order = np.random.default_rng(settings.seed).permutation(len(questions))
+            # A copy must not take the place of a real question.
+            order = order[np.argsort(~questions.index["original"][order], kind="stable")]
+            questions = questions[order[: run.questions]]
 
-        def work() -> tuple[float, bool]:
-            began = time.monotonic()
+        def work() -> tuple[float | None, bool]:
+            began, is_resumed = time.monotonic(), out.exists()
             self.journal.say(f"Training {name}: {run}.")
             # A small validation set would choose a checkpoint by luck, so the loop gets only a token of it.
             token = self.inputs.val[:1]
@@ -71,7 +73,7 @@ class Workshop:
             )
             run_stage(stage, out, overwrite=True, progress=self.journal.shown)
             took = time.monotonic() - began
-            return took, took > seconds
+            return None if is_resumed else took, took > seconds
 
         took, was_late = self.journal.once(f"train {name}", work)
         return Trained(str(out), took, f"{run}{', cut short for time' if was_late else ''}")
