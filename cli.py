@@ -277,8 +277,9 @@ def training(epochs: str = "3", batch_size: int = 16, rate: str = "3e-5") -> Dec
         option("--reinit-layers", type=int, help="Re-initialise this many last blocks.  [default: 0]"),
         option("--negative-windows", metavar="N|all",
                help="Windows without the answer, for each question and epoch.  [default: 2]"),
-        option("--answers", type=click.Choice(["first", "every"]),
-               help="Which of a question's answers to learn.  [default: first]"),
+        option("--answers", type=click.Choice(["first", "every", "likeliest"]),
+               help="Which of a question's answers to learn. likeliest is every one, each at the "
+                    "occurrence of its text that the model prefers.  [default: first]"),
         option("--eval-every", type=int, help="Steps between validations.  [default: by their cost]"),
         option("--checkpoint-seconds", type=float, help="Time between checkpoints.  [default: 120]"),
         option("--allow-leaks", is_flag=True, help="Train on validation questions too."),

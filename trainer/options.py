@@ -86,7 +86,7 @@ class TrainOptions(ValidationOptions):
     max_grad_norm: NonNegativeFloat = 1.0
     reinit_layers: NonNegativeInt = 0
     negative_windows: Literal["all"] | NonNegativeInt = 2
-    answers: Literal["first", "every"] = "first"
+    answers: Literal["first", "every", "likeliest"] = "first"
     eval_every: PositiveInt | None = None
     allow_leaks: bool = False
     checkpoint_seconds: NonNegativeFloat = 120

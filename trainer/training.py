@@ -2,6 +2,7 @@
 
 import math
 import os
+import time
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -17,12 +18,14 @@ from trainer import model_folder as files
 from trainer.alignment import Domains
 from trainer.answering import DEFAULT_MAX_ANSWER_TOKENS, Answerer
 from trainer.display import progress_bar
+from trainer.errors import TrainerError
 from trainer.hardware import start_accelerator
 from trainer.leaks import Leaks
 from trainer.loop import History, Loop, json_lines
 from trainer.models import Pretrained, load_pretrained, reinitialise_last_blocks
 from trainer.monitor import Monitor
 from trainer.objective import AdversarialObjective, QAObjective
+from trainer.occurrences import at_likeliest_occurrences
 from trainer.options import AdversarialOptions, TrainOptions
 from trainer.questions import Questions
 from trainer.results import TrainResult, model_card
@@ -33,6 +36,8 @@ from trainer.validation import ScheduledValidator
 # A few hundred questions need several epochs; the number of steps is what counts.
 _QUESTIONS_TO_SEE = 1024
 _EPOCHS_RANGE = (2, 8)
+# Of a run's time, what the choice among an answer's occurrences may take.
+_CHOOSING_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -94,7 +99,9 @@ def _train(
         classes = stage.domains.classes
     else:
         objective, classes = QAObjective(answerer.network, options), np.zeros(len(stage.train), int)
-    sampler = Sampler(stage.train, classes, answerer.cutter, options, stage.epochs)
+    sampler = Sampler(
+        _as_taught(stage, pretrained, answerer), classes, answerer.cutter, options, stage.epochs
+    )
     plan = sampler.plan()
     answerer.max_answer_tokens = options.max_answer_tokens or _longest_answer(plan)
     validator = ScheduledValidator.within_budget(
@@ -114,6 +121,20 @@ def _train(
             )
         if accelerator.is_main_process:
             _publish(stage, pretrained, objective, validator, history, folder)
+
+
+def _as_taught(stage: Stage, pretrained: Pretrained, answerer: Answerer) -> Questions:
+    if stage.options.answers != "likeliest":
+        return stage.train
+    if not pretrained.head_is_trained or stage.options.reinit_layers:
+        raise TrainerError(
+            "--answers likeliest needs a starting model that can already answer, and no --reinit-layers. "
+            "Use --answers every."
+        )
+    now = time.monotonic()
+    deadline = stage.deadline and now + _CHOOSING_SHARE * (stage.deadline - now)
+    answerer.network.eval()
+    return at_likeliest_occurrences(stage.train, answerer, deadline)
 
 
 def _longest_answer(plan: Plan) -> int:

@@ -123,7 +123,7 @@ class Recipe:
             self.steps.append("Left out the teacher, for lack of time.")
             return None
         seconds = _OVERRUN * _TEACHER_SHARE * self._left
-        trained = shop.train("the teacher", name, train, Run(*run), seconds, answers="every")
+        trained = shop.train("the teacher", name, train, Run(*run), seconds, answers="likeliest")
         teacher = shop.validate("the teacher", trained.folder)
         if is_clearly_worse(teacher.validation, self.plain.validation):
             self.steps.append("Left out the teacher, which did clearly worse than the plain fine-tune.")
@@ -191,7 +191,7 @@ class Recipe:
     def _fine_tune(self, number: int, base: str, run: Run) -> str:
         shop, seed = self.shop, (self.shop.options.seed + number) % 2**63
         trained = shop.train(
-            f"run {number}", base, shop.inputs.train, run, self._left, seed=seed, answers="every"
+            f"run {number}", base, shop.inputs.train, run, self._left, seed=seed, answers="likeliest"
         )
         self.steps.append(f"Run {number}: {trained.description}.")
         return trained.folder
