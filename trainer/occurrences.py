@@ -15,7 +15,7 @@ from trainer.decoding import Scored
 from trainer.questions import Question, Questions
 from trainer.windows import NO_ANSWER
 
-Span = tuple[int, int]
+Place = tuple[int, int]
 
 
 def at_likeliest_occurrences(questions: Questions, answerer: Answerer, deadline: float | None) -> Questions:
@@ -32,9 +32,9 @@ def at_likeliest_occurrences(questions: Questions, answerer: Answerer, deadline:
     return Questions.spool(q._replace(spans=moved.get(number, q.spans)) for number, q in enumerate(questions))
 
 
-def _doubts(question: Question) -> dict[Span, list[Span]]:
+def _doubts(question: Question) -> dict[Place, list[Place]]:
     """For each label whose text stands elsewhere too, all of its places, with the label's own first."""
-    labels: dict[str, set[Span]] = defaultdict(set)
+    labels: dict[str, set[Place]] = defaultdict(set)
     for start, end in question.spans:
         labels[question.context[start:end].lower()].add((start, end))
     doubts = {}
@@ -48,8 +48,8 @@ def _doubts(question: Question) -> dict[Span, list[Span]]:
     return doubts
 
 
-def _likeliest(places: list[Span], windows: Scored) -> Span:
-    def logit(place: Span) -> float:
+def _likeliest(places: list[Place], windows: Scored) -> Place:
+    def logit(place: Place) -> float:
         tokens = windows[0][0].passage.tokens_of(*place)
         held = (
             logits[0, first] + logits[1, last]
