@@ -1,7 +1,7 @@
 """Move each answer to the occurrence of its text that a reader finds likeliest.
 
-An offset is often just the first match of the answer's text. Learning it teaches a reader to pass over the
-sentence that answers the question.
+An offset is often just one match of the answer's text, found by a search. Learning it teaches a reader to
+pass over the sentence that answers the question.
 """
 
 import math
@@ -39,7 +39,7 @@ def _doubts(question: Question) -> dict[Place, list[Place]]:
         labels[question.context[start:end].lower()].add((start, end))
     doubts = {}
     for (start, end), *others in labels.values():
-        # Labels at several places were not made by taking the first match.
+        # Labels at several places were not made by taking any one match.
         if not others:
             as_words = rf"(?<!\w){re.escape(question.context[start:end])}(?!\w)"
             found = (match.span() for match in re.finditer(as_words, question.context, re.IGNORECASE))
