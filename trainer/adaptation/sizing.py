@@ -62,19 +62,20 @@ class Sizes(NamedTuple):
 
     def test_within(self, seconds: float, costs: Costs) -> int:
         """The planned test, or less of it where the machine has slowed down."""
-        return min(self.test, max(FEWEST_SCORED, int(seconds / (TESTED * costs.test))))
+        return _sample_size(self.test, TESTED * costs.test, seconds)
 
 
 def fewest_minutes(costs: Costs, train: int, val: int, test: int, usable: float, spent: float) -> int:
-    def scored(count: int, cost: float, seconds: float) -> int:
-        return count and min(count, max(FEWEST_SCORED, int(seconds / cost)))
-
     def fits(seconds: float) -> bool:
         for_val, for_test = reading_seconds(seconds)
-        samples = scored(val, costs.validation, for_val), scored(test, costs.test, for_test)
+        samples = _sample_size(val, costs.validation, for_val), _sample_size(test, costs.test, for_test)
         return Sizes.within(seconds, costs, train, *samples) is not None
 
     minutes = math.ceil(spent / 60)
     while not fits(60 * minutes * usable - spent):
         minutes += 1
     return minutes
+
+
+def _sample_size(count: int, cost: float, seconds: float) -> int:
+    return count and min(count, max(FEWEST_SCORED, int(seconds / cost)))
