@@ -17,12 +17,12 @@ import click
 
 import augment
 import trainer
-from augment.errors import AugmentError
-from trainer.corpus import is_corpus, refuse_to_replace
+from augment.base.errors import AugmentError
+from trainer.data.corpus import is_corpus, refuse_to_replace
 from trainer.errors import TrainerError
 
 if TYPE_CHECKING:
-    from trainer.loading import Part
+    from trainer.data.loading import Part
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 

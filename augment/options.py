@@ -1,15 +1,15 @@
 """The options that decide which copies are made."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Any, TypeAlias
 
-from augment.errors import AugmentError
+from augment.base.errors import AugmentError
 
-if TYPE_CHECKING:
-    from augment.per_passage.passage import Operation
+# `augment.ops.passage.Operation` states the arguments; this module lies below the operations.
+Operation: TypeAlias = Callable[..., Iterable[Any]]
 
 OPERATION_NAMES = {
     "sr": "synonym replacement",
@@ -45,7 +45,7 @@ class AugmentOptions:
     """
 
     n_aug: int = 4
-    ops: Sequence["str | Operation"] = EDA_OPERATIONS
+    ops: Sequence[str | Operation] = EDA_OPERATIONS
     alpha: float | Mapping[str, float] = DEFAULT_ALPHA
     preset: str = "default"
     seed: int = 0
@@ -80,7 +80,7 @@ class AugmentOptions:
         return tuple(map(_name_of, self.ops))
 
     @property
-    def functions(self) -> dict[str, "Operation"]:
+    def functions(self) -> dict[str, Operation]:
         """The user's own operations, by name."""
         return {_name_of(op): op for op in self.ops if not isinstance(op, str)}
 
@@ -138,14 +138,14 @@ class AugmentOptions:
                 )
 
 
-def _name_of(op: "str | Operation") -> str:
+def _name_of(op: str | Operation) -> str:
     if isinstance(op, str):
         return op
     function = getattr(op, "func", op)  # of a functools.partial
     return getattr(function, "__name__", type(function).__name__).strip("<>")
 
 
-def _checked_operations(ops: Sequence["str | Operation"]) -> tuple["str | Operation", ...]:
+def _checked_operations(ops: Sequence[str | Operation]) -> tuple[str | Operation, ...]:
     if isinstance(ops, str):
         ops = [op.strip() for op in ops.split(",")]
     asked = [ops] if callable(ops) else list(ops)

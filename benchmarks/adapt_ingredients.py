@@ -10,8 +10,8 @@ import numpy as np
 
 import augment
 import trainer
-from trainer.comparison import compare_scores
-from trainer.scores import Scores
+from trainer.scoring.compare import compare_scores
+from trainer.scoring.scores import Scores
 
 
 def pooled(parts: list[Scores]) -> Scores:

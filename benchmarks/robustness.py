@@ -11,8 +11,8 @@ import numpy as np
 
 import augment
 import trainer
-from trainer.comparison import bootstrap
 from trainer.options import BEST_READER
+from trainer.scoring.compare import bootstrap
 
 OPERATIONS = ("entity", "distract", "crop", "move", "reword", "typo")
 

@@ -18,11 +18,11 @@ from timing import QA_TRAIN, timed
 
 import augment
 import trainer
-from trainer.comparison import compare_scores
-from trainer.loading import load
-from trainer.models import load_pretrained
+from trainer.data.loading import load
+from trainer.model.pretrained import load_pretrained
+from trainer.model.windows import Cutter
 from trainer.options import PAPER_MODEL
-from trainer.windows import Cutter
+from trainer.scoring.compare import compare_scores
 
 PEERS = (sys.executable, Path(__file__).with_name("train_peers.py"))
 READER = "distilbert/distilbert-base-uncased-distilled-squad"

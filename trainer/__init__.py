@@ -4,38 +4,38 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from trainer.adaptation.adapting import adapt as adapt
-    from trainer.asking import ask as ask
-    from trainer.averaging import average as average
-    from trainer.comparison import compare as compare
-    from trainer.decoding import Answer as Answer
+    from trainer.adaptation.adapt import adapt as adapt
     from trainer.errors import TrainerError as TrainerError
-    from trainer.evaluation import evaluate as evaluate
-    from trainer.evaluation import predict as predict
     from trainer.experiments.running import run as run
-    from trainer.filtering import filter_copies as filter_copies
-    from trainer.labelling import label as label
-    from trainer.reader import Reader as Reader
-    from trainer.stages import adversarial as adversarial
-    from trainer.stages import baseline as baseline
-    from trainer.stages import finetune as finetune
+    from trainer.model.decoding import Answer as Answer
+    from trainer.model.reader import Reader as Reader
+    from trainer.scoring.compare import compare as compare
+    from trainer.scoring.evaluate import evaluate as evaluate
+    from trainer.scoring.evaluate import predict as predict
+    from trainer.synthesis.ask import ask as ask
+    from trainer.synthesis.filter import filter_copies as filter_copies
+    from trainer.synthesis.label import label as label
+    from trainer.training.average import average as average
+    from trainer.training.stages import adversarial as adversarial
+    from trainer.training.stages import baseline as baseline
+    from trainer.training.stages import finetune as finetune
 
 # Each name's module is imported on first use, since torch takes seconds to load.
 _HOMES = {
-    "Answer": "decoding",
-    "Reader": "reader",
+    "Answer": "model.decoding",
+    "Reader": "model.reader",
     "TrainerError": "errors",
-    "adapt": "adaptation.adapting",
-    "adversarial": "stages",
-    "ask": "asking",
-    "average": "averaging",
-    "baseline": "stages",
-    "compare": "comparison",
-    "evaluate": "evaluation",
-    "filter_copies": "filtering",
-    "finetune": "stages",
-    "label": "labelling",
-    "predict": "evaluation",
+    "adapt": "adaptation.adapt",
+    "adversarial": "training.stages",
+    "ask": "synthesis.ask",
+    "average": "training.average",
+    "baseline": "training.stages",
+    "compare": "scoring.compare",
+    "evaluate": "scoring.evaluate",
+    "filter_copies": "synthesis.filter",
+    "finetune": "training.stages",
+    "label": "synthesis.label",
+    "predict": "scoring.evaluate",
     "run": "experiments.running",
 }
 __all__ = list(_HOMES)

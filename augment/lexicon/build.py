@@ -7,12 +7,11 @@ from pathlib import Path
 
 from rich.text import Text
 
-from augment.errors import AugmentError
-from augment.lexicon import DEFAULT_TABLE, PAPER_TABLE, SEPARATOR, SHARED_TABLE
+from augment.base.errors import AugmentError
+from augment.base.terminal import plain
+from augment.lexicon import DEFAULT_TABLE, PAPER_TABLE, SEPARATOR, SHARED_TABLE, english
 from augment.lexicon.selection import Selector
 from augment.lexicon.wordnet import WordNet, read_wordnet
-from augment.terminal import plain
-from augment.text import english
 
 LICENCE = "WORDNET-LICENSE"
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Collection
 
+from augment.lexicon import english
 from augment.lexicon.inflection import Inflector
 from augment.lexicon.wordnet import Sense, WordNet
-from augment.text import english
 
 TOP_SENSES = 2
 

@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from augment.base.terminal import quoted
 from augment.reading.cells import as_offset, as_text
 from augment.reading.columns import USUAL_NAMES, simplified
 from augment.reading.literals import parse_literal
 from augment.reading.records import Answer, BadRecordError
-from augment.terminal import quoted
 
 YES_OR_NO = "it has a yes/no answer, which has no span in the passage"
 

@@ -4,8 +4,8 @@ import math
 import re
 from typing import Any
 
+from augment.base.terminal import quoted
 from augment.reading.records import BadRecordError
-from augment.terminal import quoted
 
 # What pandas, R and databases write for a missing number. In a text column these are text.
 MISSING_WORDS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "\\n"})

@@ -4,12 +4,12 @@ import hashlib
 import json
 from functools import lru_cache
 
-from augment.reading.checking import Checked
+from augment.corpus.schema import COPY_SUFFIX, NO_QUESTION, ORIGINAL, copy_number, passage_id
+from augment.reading.checks.checker import Checked
 from augment.reading.inputs import Input
 from augment.reading.layouts.rows import to_json
 from augment.reading.report import InputFile, ReadReport, RenamedId, Repair
 from augment.reading.store import DiskStore, MemoryStore, Row
-from augment.schema import COPY_SUFFIX, NO_QUESTION, ORIGINAL, copy_number, passage_id
 
 
 class Collector:

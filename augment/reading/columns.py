@@ -6,9 +6,9 @@ from functools import lru_cache
 from string import digits
 from typing import NamedTuple
 
-from augment.errors import AugmentError
+from augment.base.errors import AugmentError
+from augment.base.terminal import quoted
 from augment.reading.records import BadRecordError, Lineage
-from augment.terminal import quoted
 
 # Likeliest first, and compared without regard to case, spaces or punctuation.
 USUAL_NAMES = {

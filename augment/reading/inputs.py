@@ -7,11 +7,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from augment.errors import AugmentError
-from augment.reading import corpus
-from augment.reading.locations import URL, Location
+from augment.base.errors import AugmentError
+from augment.base.files import URL, Location
+from augment.base.terminal import printable
+from augment.corpus import recognise as corpus
 from augment.reading.options import Data
-from augment.terminal import printable
 
 DATA_EXTENSIONS = re.compile(r"(\.(jsonl?|ndjson|[ct]sv|tab|txt|xls[xm]?|parquet|pq|arrow|gz))+$", re.I)
 # The parts of one Hugging Face split are one domain.

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
-from augment.errors import AugmentError
+from augment.base.errors import AugmentError
+from augment.base.terminal import quoted
 from augment.reading.columns import role_named
-from augment.terminal import quoted
 
 Data: TypeAlias = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 

@@ -2,10 +2,10 @@
 
 import pyarrow as pa
 
-from augment.arrays import integers
+from augment.base.arrays import integers
+from augment.corpus.passages import passage_bounds
 from augment.reading.options import DEFAULT_OPTIONS, Data, ReadOptions
 from augment.reading.source import open_source
-from augment.rows import passage_bounds
 
 PASSAGE_COLUMNS = ["domain", "title", "context", "passage_id"]
 

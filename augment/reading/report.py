@@ -10,10 +10,10 @@ from typing import IO, Any, NamedTuple
 from rich.console import Group, RenderableType
 from rich.table import Table
 
-from augment.errors import AugmentError
+from augment.base.errors import AugmentError
+from augment.base.terminal import counted, plain, printable, quoted
 from augment.reading.records import Problem
 from augment.reading.spool import Spool
-from augment.terminal import counted, plain, printable, quoted
 
 SHOWN_PROBLEMS = 5
 

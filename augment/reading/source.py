@@ -1,6 +1,5 @@
 """Read and check all of the inputs, then serve their rows."""
 
-import errno
 import gc
 import mmap
 import sqlite3
@@ -13,26 +12,20 @@ from operator import attrgetter
 
 import pyarrow as pa
 
-from augment.errors import AugmentError
+from augment.base.errors import AugmentError
+from augment.base.terminal import quoted
+from augment.corpus.schema import SCHEMA
 from augment.reading import limits
-from augment.reading.bare import BareReader, NotBareError, holds_questions
-from augment.reading.checking import FileChecker
+from augment.reading.bare import holds_questions
 from augment.reading.collector import Collector
 from augment.reading.columns import Columns
-from augment.reading.containers.detect import ContainerReader, NotTextError
-from augment.reading.corpus import REBUILD
-from augment.reading.inputs import DATA_EXTENSIONS, Input, find_inputs, named_after_argument
-from augment.reading.layouts.detect import LayoutReader
-from augment.reading.locations import fingerprint
+from augment.reading.inputs import Input, find_inputs, named_after_argument
+from augment.reading.one_file import no_room, read_bare, read_questions
 from augment.reading.options import DEFAULT_OPTIONS, Data, ReadOptions
 from augment.reading.progress import Progress
-from augment.reading.records import BrokenFileError, NotADatasetError, Problem, UnreadableFileError
-from augment.reading.report import InputFile, InvalidDataError, ReadReport, Rejection
-from augment.reading.spool import Spool
+from augment.reading.report import InvalidDataError, ReadReport
 from augment.reading.store import DiskStore, MemoryStore
 from augment.reading.tables import to_tables
-from augment.schema import MANIFEST, SCHEMA
-from augment.terminal import printable, quoted
 
 
 class Source:
@@ -56,7 +49,7 @@ class Source:
             yield from to_tables(self._store.passages(), shared_contexts=shared_contexts)
         except sqlite3.OperationalError as error:
             # Even reading can write, when it pushes pages out of SQLite's cache.
-            raise _no_room(error) from None
+            raise no_room(error) from None
 
 
 @contextmanager
@@ -87,13 +80,13 @@ def open_source(
                     files = [_reopenable(each, pipes) if bare_passages else each for each in group]
                     is_bare = bare_passages and not any(holds_questions(each, options) for each in files)
                     for each in files:
-                        if is_bare and _read_bare(named_after_argument(each), options, collector, report):
+                        if is_bare and read_bare(named_after_argument(each), options, collector, report):
                             continue
                         if not each.is_markdown_in_folder:
-                            _read_input(each, columns, options, collector, report, progress)
+                            read_questions(each, columns, options, collector, report, progress)
             _measure(collector.store, report)
         except sqlite3.OperationalError as error:
-            raise _no_room(error) from None
+            raise no_room(error) from None
         _check_outcome(report, options, "questions or passages" if bare_passages else "questions")
         yield Source(collector.store, report, collector.highest_copy_number + 1)
     finally:
@@ -113,7 +106,7 @@ def read_table(data: Data, options: ReadOptions = DEFAULT_OPTIONS) -> tuple[pa.T
                 file.flush()
                 mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         except OSError as error:
-            raise _no_room(error) from None
+            raise no_room(error) from None
         return pa.ipc.open_stream(pa.py_buffer(mapped)).read_all(), source.report
 
 
@@ -131,79 +124,6 @@ def _rare_cycle_collection() -> Iterator[None]:
 def _reopenable(source: Input, pipes: ExitStack) -> Input:
     """Telling questions from bare passages takes a look at a file before it is read."""
     return replace(source, location=pipes.enter_context(source.location.reopenable()))
-
-
-def _read_input(
-    source: Input,
-    columns: Columns,
-    options: ReadOptions,
-    collector: Collector,
-    report: ReadReport,
-    progress: Progress,
-) -> None:
-    location = source.location
-    container, layout = ContainerReader(columns, options.encoding), LayoutReader(columns)
-    checker = FileChecker(options.locate_by_question)
-    try:
-        with location.open() as stream:
-            sha256, size = fingerprint(stream)
-            if source.sha256 not in (None, sha256):
-                raise AugmentError(f"{location} is damaged: it is not the shard that was written. {REBUILD}")
-            try:
-                for result in progress.counting(layout.read(container.read(stream, size))):
-                    checker.add(result)
-            except BrokenFileError as error:
-                if not options.skip_invalid:
-                    raise
-                checker.add(Problem("the rest of the file", "", str(error), "null"))
-
-        file_format = "corpus" if source.sha256 else f"{layout.name} ({container.name})"
-        file = InputFile(str(location), source.domain, file_format, sha256, size)
-        report.inputs.append(file)
-        manifest = source.named_after / MANIFEST if source.sha256 else location
-        report.local_paths += filter(None, dict.fromkeys([location.local_path, manifest.local_path]))
-        for checked in checker:
-            if isinstance(checked, Problem):
-                file.rejected += 1
-                report.rejections.append(Rejection(file.path, checked), len(checked.record))
-            else:
-                collector.add(checked, source, file)
-    except UnreadableFileError as error:
-        is_foreign = isinstance(error, NotTextError) and not DATA_EXTENSIONS.search(location.name)
-        if not (source.in_folder and (is_foreign or isinstance(error, NotADatasetError))):
-            hint = (
-                " If it is prose, `generate --ops cloze` makes questions from it." if source.is_prose else ""
-            )
-            raise AugmentError(f"{location}: {error}{hint}") from None
-        report.notes.append(f"Passed over {location}: {error}")
-    except OSError as error:
-        if error.errno == errno.ENOSPC:
-            raise _no_room(error) from None
-        raise AugmentError(f"{location} cannot be read: {printable(str(error))}") from None
-
-
-def _read_bare(source: Input, options: ReadOptions, collector: Collector, report: ReadReport) -> bool:
-    """Return whether the file was one of bare passages."""
-    location, reader = source.location, BareReader(options)
-    problems: Spool[Problem] = Spool()
-    try:
-        with location.open() as stream:
-            sha256, size = fingerprint(stream)
-            for result in reader.read(location.name, stream, size):
-                if isinstance(result, Problem):
-                    problems.append(result, len(result.record))
-                else:
-                    collector.add_bare(*result, source.domain)
-    except NotBareError:
-        return False
-    except (UnreadableFileError, OSError) as error:
-        raise AugmentError(f"{location}: {printable(str(error))}") from None
-    file = InputFile(str(location), source.domain, reader.name, sha256, size, rejected=len(problems))
-    report.inputs.append(file)
-    report.local_paths += filter(None, [location.local_path])
-    for problem in problems:
-        report.rejections.append(Rejection(file.path, problem), len(problem.record))
-    return True
 
 
 def _measure(store: MemoryStore | DiskStore, report: ReadReport) -> None:
@@ -226,10 +146,3 @@ def _check_outcome(report: ReadReport, options: ReadOptions, wanted: str) -> Non
     if not report.passages:
         empty = [f"{file.path} holds no {wanted}. Check that it is the right file." for file in report.inputs]
         raise AugmentError("\n".join([f"No {wanted} were found.", *empty[:5], *report.notes[:5]]))
-
-
-def _no_room(error: Exception) -> AugmentError:
-    return AugmentError(
-        f"Large inputs are sorted in {tempfile.gettempdir()}, which cannot be written ({error}). "
-        "Free some space there, or set TMPDIR to another folder."
-    )

@@ -7,7 +7,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
-from augment.schema import passage_id
+from augment.corpus.schema import passage_id
 
 MEMORY_CHARACTERS = 48_000_000
 ROW_OVERHEAD = 800

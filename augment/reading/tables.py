@@ -7,9 +7,9 @@ from itertools import accumulate, chain
 import numpy as np
 import pyarrow as pa
 
-from augment.arrays import expand, integers, lengths_of, strings, take_shared
+from augment.base.arrays import expand, integers, lengths_of, strings, take_shared
+from augment.corpus.schema import ANSWERS, SCHEMA, SHARED_CONTEXTS, passage_id
 from augment.reading.store import Passage
-from augment.schema import ANSWERS, SCHEMA, SHARED_CONTEXTS, passage_id
 
 TABLE_ROWS = 4096
 TABLE_CHARACTERS = 8_000_000

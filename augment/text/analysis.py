@@ -8,13 +8,13 @@ from itertools import pairwise
 import numpy as np
 
 from augment import lexicon
-from augment.arrays import covered, expand, preceding
-from augment.edits import Edits, Passages, apply_edits
+from augment.base.arrays import covered, expand, preceding
 from augment.options import AugmentOptions
 from augment.text import vocabulary as trait
 from augment.text.characters import UNSPACED, Characters
 from augment.text.cleaning import cleaning_edits
 from augment.text.described import DescribedWords
+from augment.text.edits import Edits, Passages, apply_edits
 from augment.text.spans import Ranges, Span
 from augment.text.tagger import Tagger, Tags
 from augment.text.terms import TermFinder, UserTerms

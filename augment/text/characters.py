@@ -7,7 +7,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import regex
 
-from augment.arrays import following, integers, lengths_of, offsets_of, preceding, scratch_memory, to_numpy
+from augment.base.arrays import (
+    following,
+    integers,
+    lengths_of,
+    offsets_of,
+    preceding,
+    scratch_memory,
+    to_numpy,
+)
 
 LETTER = 1
 # A letter of a script that puts no spaces between words.

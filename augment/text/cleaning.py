@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from augment.arrays import following, objects, offsets_of, preceding
-from augment.edits import Edits
+from augment.base.arrays import following, objects, offsets_of, preceding
 from augment.text.characters import CAPITAL, LETTER, PUNCTUATION, UNSPACED, WHITESPACE, Characters
+from augment.text.edits import Edits
 
 _APOSTROPHES = (ord("'"), ord("’"))
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from augment.arrays import offsets_of
+from augment.base.arrays import offsets_of
 from augment.text import vocabulary as trait
 from augment.text.tokens import Tokens
 from augment.text.vocabulary import Forms, Vocabulary

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import regex
 
 from augment import lexicon
-from augment.text.english import FUNCTION_WORDS, NEGATIONS, NUMBER_WORDS
+from augment.lexicon.english import FUNCTION_WORDS, NEGATIONS, NUMBER_WORDS
 from augment.text.sentences import WORD
 from augment.text.spans import Ranges, Span
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from augment.arrays import following, preceding
-from augment.errors import AugmentError
+from augment.base.arrays import following, preceding
+from augment.base.errors import AugmentError
 from augment.text.characters import LETTER, UNSPACED, Characters
 
 _SEGMENTER_PACKAGES = {"ja": "sudachipy sudachidict_core", "th": "pythainlp", "vi": "pyvi"}

@@ -2,7 +2,7 @@
 
 import regex
 
-from augment.text.english import FUNCTION_WORDS
+from augment.lexicon.english import FUNCTION_WORDS
 from augment.text.spans import Ranges, Span
 
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"

@@ -5,8 +5,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from augment.errors import AugmentError
-from augment.terminal import printable
+from augment.base.errors import AugmentError
+from augment.base.terminal import printable
 from augment.text.entities import Entity, kind_by_shape
 from augment.text.sentences import WORD
 

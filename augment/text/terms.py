@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from augment.arrays import preceding
-from augment.errors import AugmentError
+from augment.base.arrays import preceding
+from augment.base.errors import AugmentError
 from augment.options import AugmentOptions
 from augment.text.characters import WHITESPACE, Characters
 

@@ -5,7 +5,7 @@ from itertools import count
 
 import numpy as np
 
-from augment.arrays import covered, expand
+from augment.base.arrays import covered, expand
 from augment.text.characters import Characters
 from augment.text.languages import SpacyLanguage
 from augment.text.terms import TermFinder

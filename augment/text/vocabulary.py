@@ -7,9 +7,9 @@ from itertools import chain
 import numpy as np
 
 from augment import lexicon
-from augment.arrays import objects, offsets_of
+from augment.base.arrays import objects, offsets_of
+from augment.lexicon import english
 from augment.options import ENGLISH, AugmentOptions
-from augment.text import english
 from augment.text.languages import SpacyLanguage, is_foreign_negation
 from augment.text.terms import UserTerms, fold
 

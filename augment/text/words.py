@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from augment.arrays import covered, preceding
+from augment.base.arrays import covered, preceding
 from augment.text.vocabulary import Forms
 
 

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from augment.errors import AugmentError
-from augment.schema import DATA_DIR, MANIFEST, REJECTED, UNFINISHED_DIR
+from augment.base.errors import AugmentError
+from augment.corpus.schema import DATA_DIR, MANIFEST, REJECTED, UNFINISHED_DIR
 from augment.writing import manifest
 from augment.writing.manifest import PLAN, PRODUCT, Json
 from augment.writing.shards import SHARD_NAME, is_our_shard

@@ -12,8 +12,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 
-from augment.errors import AugmentError
-from augment.schema import DATA_DIR, MANIFEST, REJECTED, UNFINISHED_DIR
+from augment.base.errors import AugmentError
+from augment.corpus.schema import DATA_DIR, MANIFEST, REJECTED, UNFINISHED_DIR
 from augment.writing import manifest
 from augment.writing.claims import check_claim
 from augment.writing.manifest import PLAN, Json

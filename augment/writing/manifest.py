@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
-from augment.schema import FORMAT_VERSION, UNFINISHED_DIR
+from augment.corpus.schema import FORMAT_VERSION, UNFINISHED_DIR
 from augment.writing.stores import Store
 
 if TYPE_CHECKING:

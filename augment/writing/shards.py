@@ -13,9 +13,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from augment.arrays import batch_bounds, scratch_memory, to_numpy, trim_shared
-from augment.errors import AugmentError
-from augment.schema import SCHEMA, SHARED_TEXT
+from augment.base.arrays import batch_bounds, scratch_memory, to_numpy, trim_shared
+from augment.base.errors import AugmentError
+from augment.corpus.schema import SCHEMA, SHARED_TEXT
 
 SHARD_NAME = re.compile(r"train-(\d{5,})\.parquet")
 # In each shard's footer, so that a corpus that has lost its manifest can be told from other people's files.

@@ -8,8 +8,8 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Protocol
 
-from augment.errors import AugmentError
-from augment.schema import DATA_DIR, UNFINISHED_DIR
+from augment.base.errors import AugmentError
+from augment.corpus.schema import DATA_DIR, UNFINISHED_DIR
 
 LOCK = f"{UNFINISHED_DIR}/lock"
 PARTIAL = f"{UNFINISHED_DIR}/partial"

@@ -9,12 +9,12 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from augment.errors import AugmentError
+from augment.base.errors import AugmentError
+from augment.base.terminal import quoted
+from augment.corpus.schema import SCHEMA
 from augment.reading import ReadReport
 from augment.reading.spool import Spool
 from augment.reading.tables import TABLE_ROWS
-from augment.schema import SCHEMA
-from augment.terminal import quoted
 from augment.writing import CorpusFolder, Shard, encode_shards, publish_shards
 
 

@@ -12,9 +12,9 @@ import pyarrow.parquet as pq
 import pytest
 from rich.console import Console
 
-from augment.copies import Augmenter, AugmentOptions
-from augment.generating import generate
-from augment.schema import SCHEMA, passage_id
+from augment.commands.generate import generate
+from augment.copying.augmenter import Augmenter, AugmentOptions
+from augment.corpus.schema import SCHEMA, passage_id
 from augment.writing import CorpusFolder
 
 HARBOUR = (
@@ -121,12 +121,12 @@ def summary_of(result):
 # Settings under which `write_dataset`'s passages make a shard for every two.
 SMALL_SHARDS = {"BLOCK_WORK": 1, "SHARD_WORK": 22_000}
 # The same, for a script that a test starts.
-USE_SMALL_SHARDS = f"from augment import tasks; vars(tasks).update({SMALL_SHARDS})"
+USE_SMALL_SHARDS = f"from augment.parallel import tasks; vars(tasks).update({SMALL_SHARDS})"
 
 
 def use_small_shards(monkeypatch):
     for name, value in SMALL_SHARDS.items():
-        monkeypatch.setattr(f"augment.tasks.{name}", value)
+        monkeypatch.setattr(f"augment.parallel.tasks.{name}", value)
 
 
 def after_two_shards(monkeypatch, action):

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from trainer.display import duration, say
-from trainer.model_folder import read_record, write_record
-from trainer.run_folder import RunFolder
+from trainer.model.folder import read_record, write_record
+from trainer.training.checkpoints import RunFolder
 
 Entry = TypeVar("Entry")
 

@@ -7,11 +7,11 @@ from typing import Any
 
 from rich.console import Group
 
-from trainer.comparison import MIN_PASSAGES, Interval, bootstrap, compare_scores
+from trainer.data.leaks import Leaks
 from trainer.display import duration, markdown_table, plain, table
-from trainer.leaks import Leaks
-from trainer.results import CARD_HEAD
-from trainer.scores import Scores
+from trainer.scoring.compare import MIN_PASSAGES, Interval, bootstrap, compare_scores
+from trainer.scoring.scores import Scores
+from trainer.training.card import CARD_HEAD
 
 _NAMES = {"start": "starting model", "plain": "plain fine-tune", "adapt": "adapt"}
 

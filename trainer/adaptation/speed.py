@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import torch
 
-from trainer.questions import Questions
-from trainer.reader import Reader
-from trainer.windows import Cutter
+from trainer.data.questions import Questions
+from trainer.model.reader import Reader
+from trainer.model.windows import Cutter
 
 # Backward passes, dropout and the optimiser, beside a reading of the same tokens.
 _TRAINING_COST = 3.4

@@ -9,12 +9,12 @@ from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
+from trainer.data.questions import Questions
 from trainer.errors import TrainerError
 from trainer.experiments.kinds import KINDS, MODEL_ROLES, SINGLE_ROLES, TEXT_ROLE
 from trainer.experiments.recipe import Recipe, Replica, StepEntry
-from trainer.model_folder import identity
+from trainer.model.folder import identity
 from trainer.options import checked
-from trainer.questions import Questions
 
 _REPLICA_STRIDE = 1_000_003
 _FILE_OPTIONS = ("synonyms", "protect")

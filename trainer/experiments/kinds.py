@@ -4,11 +4,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from trainer import stages
-from trainer.asking import ask
-from trainer.averaging import average
-from trainer.filtering import filter_copies
-from trainer.labelling import label
 from trainer.options import (
     AdversarialOptions,
     AskOptions,
@@ -19,6 +14,11 @@ from trainer.options import (
     TrainOptions,
     ValidationOptions,
 )
+from trainer.synthesis.ask import ask
+from trainer.synthesis.filter import filter_copies
+from trainer.synthesis.label import label
+from trainer.training import stages
+from trainer.training.average import average
 
 MODEL_ROLES = ("model", "models")
 SINGLE_ROLES = ("model",)

@@ -9,20 +9,20 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from trainer.alignment import Domains
-from trainer.answering import Answerer
-from trainer.decoding import Answer
+from trainer.data.loading import Data, load
+from trainer.data.questions import Questions
 from trainer.display import progress_bar
-from trainer.evaluation import count_met, evaluate
 from trainer.experiments.jobs import Job
-from trainer.hardware import best_device
-from trainer.loading import Data, load
-from trainer.models import load_pretrained
+from trainer.model.answering import Answerer
+from trainer.model.decoding import Answer
+from trainer.model.hardware import best_device
+from trainer.model.pretrained import load_pretrained
+from trainer.model.reader import Reader
 from trainer.options import ReaderOptions
-from trainer.prediction_files import write_predictions
-from trainer.questions import Questions
-from trainer.reader import Reader
-from trainer.scores import Scores
+from trainer.scoring.evaluate import count_met, evaluate
+from trainer.scoring.predictions import write_predictions
+from trainer.scoring.scores import Scores
+from trainer.training.adversarial import Domains
 
 _PLOTTED_QUESTIONS = 40
 

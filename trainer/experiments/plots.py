@@ -8,10 +8,10 @@ import numpy as np
 from matplotlib import colormaps, rc_context
 from matplotlib.figure import Figure
 
-from trainer.comparison import bootstrap
 from trainer.experiments.jobs import label as label_of
 from trainer.experiments.measuring import Features
 from trainer.experiments.summary import Summary
+from trainer.scoring.compare import bootstrap
 
 # A "$" in a user's name for something is not mathematics.
 _STYLE: dict[Any, Any] = {

@@ -9,23 +9,23 @@ from typing import Any
 
 from rich.table import Table
 
-from trainer import corpus
-from trainer.corpus_output import Write
+from trainer.data import corpus
+from trainer.data.loading import Data, load, load_labelled
+from trainer.data.passages import passages_of
+from trainer.data.questions import Questions
+from trainer.data.writing import Write
 from trainer.display import say, table
 from trainer.errors import TrainerError
-from trainer.evaluation import unique_ids
 from trainer.experiments.jobs import Dataset, Job, Planner
 from trainer.experiments.kinds import KINDS, MODEL_ROLES, SINGLE_ROLES, TEXT_ROLE
 from trainer.experiments.measuring import domain_features, score_model
 from trainer.experiments.plots import plot_features, plot_grid, plot_learning_curves
 from trainer.experiments.recipe import DataEntry, Recipe, read_recipe
 from trainer.experiments.summary import Outcome, Summary
-from trainer.loading import Data, load, load_labelled
-from trainer.model_folder import is_whole
+from trainer.model.folder import is_whole
 from trainer.options import AskOptions
-from trainer.passages import passages_of
-from trainer.questions import Questions
-from trainer.results import TrainResult
+from trainer.scoring.evaluate import unique_ids
+from trainer.training.card import TrainResult
 
 Read = Callable[[Sequence[str]], Data]
 Augment = Callable[..., object]

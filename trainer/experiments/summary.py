@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from rich.console import Group
 
-from trainer.comparison import Comparison, Difference, compare_scores
 from trainer.display import markdown_table, plain, table
 from trainer.experiments.jobs import Job
 from trainer.experiments.recipe import Recipe
-from trainer.prediction_files import as_text_cell
-from trainer.results import TrainResult
-from trainer.scores import Scores
+from trainer.scoring.compare import Comparison, Difference, compare_scores
+from trainer.scoring.predictions import as_text_cell
+from trainer.scoring.scores import Scores
+from trainer.training.card import TrainResult
 
 
 class Outcome(NamedTuple):

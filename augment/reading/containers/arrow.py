@@ -5,9 +5,9 @@ from typing import Any, BinaryIO
 
 import pyarrow as pa
 
+from augment.base.terminal import printable
 from augment.reading import limits
 from augment.reading.records import BrokenFileError, Item, UnreadableFileError
-from augment.terminal import printable
 
 _BATCH_ROWS = 128
 _BATCH_BYTES = 16 * limits.MEBIBYTE

@@ -12,11 +12,11 @@ from typing import Any, BinaryIO
 import openpyxl
 from openpyxl.utils import range_boundaries
 
+from augment.base.terminal import quoted
 from augment.reading import limits
 from augment.reading.columns import Columns
 from augment.reading.containers.grid import read_grid
 from augment.reading.records import BrokenFileError, Item, NotADatasetError, UnreadableFileError
-from augment.terminal import quoted
 
 _DAMAGED = "the workbook is cut off or damaged. Open it in a spreadsheet program and save it again."
 _ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-Fa-f])_")

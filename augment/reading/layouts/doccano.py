@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from augment.base.terminal import quoted
 from augment.reading.columns import Columns
 from augment.reading.layouts.rows import read_row, row_problem
 from augment.reading.records import BadRecordError, Problem, Record
-from augment.terminal import quoted
 
 # `label` holds [start, end, name]; `entities` (projects with relations) and `annotations` (before
 # version 1.3) hold objects. Versions 1.3 to 1.6 call the text `data`.

@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from augment.base.terminal import quoted
 from augment.reading.answers import YES_OR_NO
 from augment.reading.columns import Columns
 from augment.reading.layouts.rows import read_row, row_problem
 from augment.reading.records import BadRecordError, Problem, Record
-from augment.terminal import quoted
 
 _SAYS_NO_ANSWER = re.compile(r"unanswerable|impossible|no[t ]?[ _-]?answer", re.I)
 

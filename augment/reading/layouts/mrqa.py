@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
+from augment.base.terminal import quoted
 from augment.reading.cells import as_offset
 from augment.reading.columns import Columns
 from augment.reading.layouts.rows import read_row, row_problem
 from augment.reading.layouts.squad import read_paragraph
 from augment.reading.records import BadRecordError, Problem, Record
-from augment.terminal import quoted
 
 
 def is_header(value: dict[str, Any]) -> bool:

@@ -8,16 +8,14 @@ from typing import Any
 
 import orjson
 
+from augment.base.terminal import quoted
+from augment.corpus.schema import NO_ANSWER_MARKERS
 from augment.reading import limits
 from augment.reading.answers import YES_OR_NO, holds_own_offsets, read_answers
 from augment.reading.cells import as_flag, as_text
 from augment.reading.columns import Columns, MissingColumnError, Roles
 from augment.reading.literals import parse_literal
 from augment.reading.records import Answer, BadRecordError, Lineage, Problem, Record
-from augment.terminal import quoted
-
-# SubjQA and QuAC end every passage with a word for unanswerable questions to point at.
-NO_ANSWER_MARKERS = ("ANSWERNOTFOUND", "CANNOTANSWER")
 
 
 class ColumnProblem(Problem):

@@ -10,7 +10,7 @@ from collections import Counter
 import pytest
 
 from augment import AugmentError, convert, generate, report
-from augment.reporting.comparing import make_example
+from augment.commands.report.comparing import make_example
 from tests.augment.reading.samples import FERRY, question, read_rows, save_jsonl
 
 MARKUP = (

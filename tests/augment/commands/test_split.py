@@ -2,7 +2,8 @@ from collections import Counter
 
 import pytest
 
-from augment import AugmentError, generate, split, splitting
+from augment import AugmentError, generate, split
+from augment.commands import split as splitting
 from tests.augment.reading.samples import FERRY, question, read_rows, save_jsonl
 
 

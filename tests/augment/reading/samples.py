@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from augment.errors import AugmentError
+from augment.base.errors import AugmentError
 from augment.reading import ReadOptions, read_table
 
 FERRY = "The ferry leaves at dawn, and the ferry returns at dusk."

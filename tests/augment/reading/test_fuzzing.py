@@ -10,7 +10,7 @@ import openpyxl
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from augment.errors import AugmentError
+from augment.base.errors import AugmentError
 from augment.reading import ReadOptions, read_table
 from augment.reading.literals import parse_literal
 from tests.augment.reading.samples import FERRY, HEADER, question, spans

@@ -7,7 +7,7 @@ import threading
 import fsspec
 import pytest
 
-from augment.converting import convert
+from augment.commands.convert import convert
 from augment.reading import read_table
 from tests.augment.reading.samples import question, read_rows, refusal, save_json, save_jsonl
 

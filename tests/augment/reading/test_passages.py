@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from augment import AugmentError, ReadOptions, generate, read_passages, read_table, validate
-from augment.schema import passage_id
+from augment.corpus.schema import passage_id
 from tests.augment.passages import HARBOUR, HARBOUR_QUESTIONS, passage_rows, read_rows, write_rows
 
 PROSE = 'The café opened\nin 1887.\n \n\n[1] It sold "tea, and cake.\n'

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from augment.reading import ReadOptions, read_table
-from augment.reading.counting import COUNTINGS
+from augment.reading.checks.counting import COUNTINGS
 from tests.augment.reading.samples import FERRY, question, read_spans, refusal, save_jsonl
 
 COUNT = {

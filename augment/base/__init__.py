@@ -1,0 +1,1 @@
+"""What every other folder needs: files, arrays, errors and safe terminal text."""

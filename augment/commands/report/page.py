@@ -1,0 +1,96 @@
+"""Fill in the page. Jinja escapes all of the user's text, and the page may run no script but its own."""
+
+import base64
+import hashlib
+import json
+import os
+from collections import Counter
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from augment.base.errors import AugmentError
+from augment.base.files import Location
+from augment.base.terminal import printable
+from augment.commands.report.comparing import make_example
+from augment.commands.report.histograms import CHART_HEIGHT, CHART_WIDTH
+from augment.commands.report.survey import Survey
+from augment.corpus.recognise import is_corpus, read_manifest
+from augment.corpus.schema import ORIGINAL
+from augment.options import OPERATION_NAMES
+from augment.reading import open_source
+from augment.writing.output_file import check_target, create_file
+
+SHOWN_REPAIRS = 200
+
+
+def report(corpus: str | os.PathLike[str], out: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
+    """Write one HTML page on a corpus: counts, plots, repairs, and a sample of originals beside copies.
+
+    >>> report("corpus", "report.html")
+    """
+    folder, target = Location.parse(os.fspath(corpus)), Location.parse(os.fspath(out))
+    if not (folder.is_folder() and is_corpus(folder)):
+        raise AugmentError(f"{folder} is not a corpus. Name a folder that generate, convert or split wrote.")
+    manifest = read_manifest(folder)
+    with open_source(corpus) as source:
+        check_target(target, source.report, overwrite)
+        survey = Survey(source.batches())
+    with create_file(target) as file:
+        file.write(_render(folder.name, manifest, survey).encode())
+    return Path(out)
+
+
+def _render(name: str, manifest: dict[str, Any], survey: Survey) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "."),
+        autoescape=True,
+        finalize=_visible,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["number"] = "{:,}".format
+    script, style = (
+        files(__package__).joinpath(name).read_text("utf-8") for name in ("filter.js", "page.css")
+    )
+    by_op: Counter[str] = sum(survey.rows.values(), Counter())
+    repairs = manifest.get("repairs", [])
+    return environment.get_template("page.html").render(
+        name=name,
+        script=Markup(script),
+        style=Markup(style),
+        script_hash=_hash(script),
+        style_hash=_hash(style),
+        totals=survey.totals,
+        by_domain=sorted(survey.rows.items()),
+        by_op={op: by_op[op] for op in sorted(by_op, key=lambda op: (op != ORIGINAL, op))},
+        op_names=OPERATION_NAMES,
+        charts=[histogram.chart() for histogram in survey.histograms],
+        chart_width=CHART_WIDTH,
+        chart_height=CHART_HEIGHT,
+        examples=[make_example(family) for family in survey.sample],
+        repairs=repairs[:SHOWN_REPAIRS],
+        repair_counts=Counter(repair["kind"] for repair in repairs),
+        renamed_ids=len(manifest.get("renamed_ids", [])),
+        rejected=manifest.get("rejected_count", 0),
+        inputs=manifest.get("inputs", []),
+        options={
+            key: json.dumps(value, ensure_ascii=False) for key, value in manifest.get("options", {}).items()
+        },
+    )
+
+
+def _visible(value: Any) -> Any:
+    """Spell out control characters, which a browser would hide and `cat` would obey."""
+    if isinstance(value, float):
+        return round(value, 1)
+    if isinstance(value, Markup) or not isinstance(value, str):
+        return value
+    return "\n".join(map(printable, value.replace("\r\n", "\n").replace("\t", " ").split("\n")))
+
+
+def _hash(source: str) -> str:
+    return base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()

@@ -1,0 +1,116 @@
+"""What a `generate` run made, and how that is shown."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from rich.console import Group, RenderableType
+
+from augment.base.terminal import counted, plain
+from augment.copying.batch.drafting import MARGIN
+from augment.options import OPERATION_NAMES, AugmentOptions
+from augment.reading import ReadReport
+
+
+@dataclass(frozen=True)
+class GenerateResult:
+    """A copy is one passage with its questions, and a row is one question.
+
+    Shards that were `kept` from an earlier run count like the rest. `repaired` names those that had been
+    damaged since, and were made again.
+    """
+
+    out: str
+    options: AugmentOptions
+    report: ReadReport
+    manifest: dict[str, Any]
+    kept: int
+    repaired: tuple[str, ...]
+
+    @property
+    def rows(self) -> int:
+        return self.manifest["counts"]["rows"]
+
+    @property
+    def shards(self) -> int:
+        return len(self.manifest["shards"])
+
+    @property
+    def copies_asked(self) -> int:
+        return self._tally["passages"] * self.options.n_aug
+
+    @property
+    def copies_made(self) -> int:
+        return sum(self.copies_by_op.values())
+
+    @property
+    def copies_by_op(self) -> dict[str, int]:
+        tally = self._tally
+        return {op: tally[f"copies_{op}"] for op in self.options.usable_ops}
+
+    @property
+    def passages_not_english(self) -> int:
+        return self._tally["not_english"]
+
+    @property
+    def _tally(self) -> Counter[str]:
+        return sum((Counter(shard["tally"]) for shard in self.manifest["shards"]), Counter())
+
+    def __rich__(self) -> RenderableType:
+        return Group(
+            self.report, *map(plain, [*self._copy_lines(), *self._language_lines(), *self._output_lines()])
+        )
+
+    def _copy_lines(self) -> Iterator[str]:
+        tally = self._tally
+        by_op = ", ".join(
+            f"{count:,} by {OPERATION_NAMES.get(op, op)}" for op, count in self.copies_by_op.items()
+        )
+        yield f"Made {self.copies_made:,} of the {self.copies_asked:,} passage copies asked for: {by_op}."
+        if missing := self.copies_asked - self.copies_made:
+            wanting = "a word that may change" if self.options.is_eda_only else "anything that may change"
+            reasons = {
+                f"for want of {wanting}": tally["missing_nothing_to_change"],
+                "because every try repeated the passage or another copy": tally["missing_only_repeats"],
+            }
+            because = ", and ".join(f"{count:,} {reason}" for reason, count in reasons.items() if count)
+            yield f"{missing:,} could not be made: {because}."
+        if near := tally["copies_near_answers"]:
+            yield f"In {near:,}, the passage was too short to leave {MARGIN} words alone beside each answer."
+
+    def _language_lines(self) -> Iterator[str]:
+        options = self.options
+        can_run = "only swap and deletion can run" if options.is_eda_only else "sr and ri cannot run"
+        if options.usable_ops != options.op_names:
+            yield (
+                f"There are no synonyms for --lang {options.lang}, so {can_run}. "
+                "Pass --synonyms FILE for the other two operations."
+            )
+        needing_english = ("sr", "ri", "reword", "cloze", *(() if options.tagger else ("entity",)))
+        english_only = [op for op in options.op_names if op in needing_english]
+        if (foreign := self.passages_not_english) and not options.is_eda_only:
+            if english_only:
+                yield (
+                    f"{counted(foreign, 'passage')} did not look English, and got no copies by "
+                    f"{', '.join(english_only)}. For another language, pass --lang."
+                )
+        elif foreign:
+            yield (
+                f"{counted(foreign, 'passage')} did not look English, and got no synonyms. "
+                "Swap and deletion need none. For another language, pass --lang, and --synonyms FILE."
+            )
+        if self.manifest["made_by"].get("segmenter") == "char":
+            yield "Each Chinese character counted as a word. For whole words: pip install jieba"
+
+    def _output_lines(self) -> Iterator[str]:
+        if self.repaired:
+            named = ", ".join(self.repaired[:5])
+            yield f"Made {counted(len(self.repaired), 'damaged shard')} again: {named}."
+        contents = f"{counted(self.rows, 'row')} in {counted(self.shards, 'shard')}"
+        if self.kept == self.shards:
+            yield f"{self.out} already holds this corpus: {contents}."
+        elif self.kept:
+            yield f"Wrote {self.out}: {contents}, {self.kept:,} of them kept from an earlier run."
+        else:
+            yield f"Wrote {self.out}: {contents}."

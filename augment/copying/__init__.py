@@ -1,0 +1,1 @@
+"""Make copies of passages by drawing operations and applying their edits."""

@@ -1,0 +1,177 @@
+"""Make copies of passages: as corpus rows for `generate`, or one by one, with their edits, to look at."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import accumulate, chain, pairwise
+
+import numpy as np
+import pyarrow as pa
+
+from augment import lexicon
+from augment.copying.batch.drafting import MARGIN, Drafter
+from augment.copying.batch.rows import Rows
+from augment.copying.pool import Pool
+from augment.copying.single.drafting import PassageDrafter, Seen
+from augment.copying.single.rows import Row, questions_of, rows_of, to_table
+from augment.ops.apply import Copy, apply
+from augment.ops.draws import seed_passages
+from augment.ops.edits import Replace
+from augment.ops.passage import Others, Passage
+from augment.options import ENGLISH, AugmentOptions
+from augment.text.analysis import Analyser, Analysis
+from augment.text.edits import Edits
+from augment.text.spans import Span
+from augment.text.terms import UserTerms
+
+__all__ = ["AugmentOptions", "Augmenter", "Copy"]
+
+# Raise this whenever the same inputs and options come to give other rows, or cut them into other shards,
+# so that a run begun before the change is not finished after it.
+REVISION = 1
+# Raise this one instead where the EDA operations' copies stay the same, so that their corpora do too.
+PER_PASSAGE_REVISION = 1
+
+
+class Augmenter:
+    """Copies passages. A copy depends on the options, its own passage and questions, and the `pool`.
+
+    >>> with open_source("train.json") as source:
+    ...     rows = next(source.batches())
+    >>> for copy in Augmenter(AugmentOptions(n_aug=2)).copies(rows.slice(0, 1)):
+    ...     print(copy.op, copy.edits)
+
+    `terms` stands in for the files that the options name. Copies are numbered from `first_number`, which is
+    above 1 where the input already holds copies.
+    """
+
+    def __init__(
+        self,
+        options: AugmentOptions,
+        terms: UserTerms | None = None,
+        first_number: int = 1,
+        pool: Pool | None = None,
+    ) -> None:
+        self.options = options
+        self._analyser = Analyser(options, UserTerms.read(options) if terms is None else terms)
+        self._first_number = first_number
+        is_english = options.lang == ENGLISH
+        self._others = {
+            domain: Others(
+                [Passage(text, name, self._analyser, (), is_english) for name, text in sample.items()]
+            )
+            for domain, sample in (pool or {}).items()
+        }
+
+    @property
+    def engine(self) -> dict[str, object]:
+        """The versions of whatever decides the copies, beside the inputs and the options."""
+        language, tagger = self._analyser.vocabulary.language, self._analyser.tagger
+        return {
+            "revision": REVISION + (0 if self.options.is_eda_only else PER_PASSAGE_REVISION),
+            **(language.versions if language else {"lexicon": lexicon.fingerprint()}),
+            **(tagger.versions if tagger else {}),
+        }
+
+    def copies(self, rows: pa.Table) -> list[Copy]:
+        """Return the copies that `generate` would write of the passage that these rows share."""
+        _, made, _ = self._one_by_one(Rows(rows))
+        return [copy for copies in made for _, copy in sorted(copies.items())]
+
+    def augment(self, rows: pa.Table, *, originals: bool = True) -> tuple[pa.Table, Counter[str]]:
+        """Return the rows of these passages' copies, and a tally of what was made and what could not be."""
+        grouped = Rows(rows)
+        if self.options.is_eda_only:
+            analysis, seen, tally = self._analyse(grouped)
+            eda = self._eda_drafter(grouped, analysis, seen).run()
+            return grouped.with_copies(eda, self._first_number, originals=originals), eda.tally + tally
+        records, made, tally = self._one_by_one(grouped)
+        written = (
+            rows_of(own, copies, originals=originals) for own, copies in zip(records, made, strict=True)
+        )
+        return to_table(chain.from_iterable(written)), tally
+
+    def _analyse(self, rows: Rows) -> tuple[Analysis, list[Seen], Counter[str]]:
+        analysis = self._analyser.analyse(rows.passages, rows.questions())
+        by_family: defaultdict[tuple[str, str], Seen] = defaultdict(Seen)
+        seen = [by_family[family] for family in rows.families()]
+        for each, original, cleaned in zip(seen, rows.passages.texts, analysis.passages.texts, strict=True):
+            each.contexts.update((original, cleaned))
+        return analysis, seen, Counter(passages=len(rows.passages), not_english=int(analysis.foreign.sum()))
+
+    def _eda_drafter(
+        self, rows: Rows, analysis: Analysis, seen: list[Seen], wanted: np.ndarray | None = None
+    ) -> Drafter:
+        seeds = seed_passages(self.options.seed, rows.passages.texts)
+        contexts = [each.contexts for each in seen]
+        return Drafter(self.options, analysis, seeds, self._first_number, contexts, wanted)
+
+    def _one_by_one(self, rows: Rows) -> tuple[list[list[Row]], list[dict[int, Copy]], Counter[str]]:
+        """For each passage, its rows and its copies by number; and the tally."""
+        analysis, seen, tally = self._analyse(rows)
+        records = rows.records()
+        passages = list(self._passages(records, analysis))
+        drafters = [
+            PassageDrafter(self.options, passage, self._first_number, its_seen)
+            for passage, its_seen in zip(passages, seen, strict=True)
+        ]
+        wanted = [
+            drafter.fill_or_pass_on(rank) and bool(passage.questions)
+            for passage, drafter in zip(passages, drafters, strict=True)
+            for rank in range(self.options.n_aug)
+        ]
+        eda_drafter = self._eda_drafter(rows, analysis, seen, np.array(wanted, bool))
+        eda = eda_drafter.run()
+        tally["copies_near_answers"] = eda.tally["copies_near_answers"]
+        for source, rank, batch, index in np.column_stack(
+            [eda.source, eda.rank, eda.batch, eda.index]
+        ).tolist():
+            drafts = eda.drafts[batch]
+            edits = _edits_of(drafts.edits, index)
+            if analysis.cleaning is not None:
+                edits = _compose(_edits_of(analysis.cleaning, source), edits)
+            drafters[source].add_eda_copy(rank, apply(drafts.op, passages[source], edits))
+        for source, rank in eda_drafter.slots_with_edits():
+            drafters[source].had_edits.add(rank)
+        for drafter in drafters:
+            tally.update(drafter.fill_the_rest())
+        made = [{self._first_number + rank: copy for rank, copy in each.copies.items()} for each in drafters]
+        return records, made, tally
+
+    def _passages(self, records: list[list[Row]], analysis: Analysis) -> Iterator[Passage]:
+        words = analysis.words
+        free = np.flatnonzero(words.free(MARGIN) & words.ordinary)
+        spans = tuple(map(Span, words.start[free].tolist(), words.end[free].tolist()))
+        bounds = pairwise(np.searchsorted(free, words.first_word).tolist())
+        for rows, is_foreign, (first, stop) in zip(records, analysis.foreign.tolist(), bounds, strict=True):
+            yield Passage(
+                rows[0]["context"],
+                rows[0]["passage_id"],
+                self._analyser,
+                questions_of(rows),
+                is_english=self.options.lang == ENGLISH and not is_foreign,
+                free_words=spans[first:stop],
+                others=self._others.get(rows[0]["domain"]) or self._others.get("") or Others(),
+            )
+
+
+def _edits_of(edits: Edits, passage: int) -> list[Replace]:
+    mine = edits.of_passage(passage)
+    return list(map(Replace, mine.start.tolist(), mine.end.tolist(), mine.text))
+
+
+def _compose(cleaning: list[Replace], later: list[Replace]) -> list[Replace]:
+    """Express edits of the cleaned text in the original's offsets, with the cleaning that they leave.
+
+    A cleaning edit makes one grapheme at most, so a later edit holds all of it or none.
+    """
+    growth = [0, *accumulate(len(edit.text) - (edit.end - edit.start) for edit in cleaning)]
+    cleaned_ends = [edit.end + grown for edit, grown in zip(cleaning, growth[1:], strict=True)]
+    composed: list[Replace] = []
+    taken = 0
+    for edit in later:
+        before, through = bisect_right(cleaned_ends, edit.start), bisect_right(cleaned_ends, edit.end)
+        composed += cleaning[taken:before]
+        composed.append(Replace(edit.start - growth[before], edit.end - growth[through], edit.text))
+        taken = through
+    return composed + cleaning[taken:]

@@ -1,0 +1,1 @@
+"""The engine for operations that edit many passages at once, as columns."""

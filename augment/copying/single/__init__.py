@@ -1,0 +1,1 @@
+"""The engine for operations that are plain functions of one passage."""

@@ -1,0 +1,1 @@
+"""The corpus format: its columns, and how to recognise a corpus."""

@@ -1,0 +1,1 @@
+"""The operations. Each looks at analysed text and returns edits; none builds a passage."""

@@ -1,0 +1,69 @@
+"""`distract`: insert sentences of other passages that answer none of the questions."""
+
+import random
+from typing import NamedTuple
+
+from augment.ops.edits import Edit, Replace
+from augment.ops.passage import Others, Passage
+from augment.text.sentences import content_stems, is_finished, separator_after
+
+MOST_SENTENCES = 20
+_DRAWS_PER_SENTENCE = 12
+_SHORTEST, _LONGEST = 8, 400
+
+
+class _Sentence(NamedTuple):
+    passage_id: str
+    text: str
+    stems: frozenset[str]
+
+
+def insert_distractors(passage: Passage, rng: random.Random) -> list[Edit]:
+    pool, own = passage.others.once(_sentences), passage.sentences
+    if not pool or not own:
+        return []
+    wanted = min(MOST_SENTENCES, max(1, int(passage.alpha * len(own))) + rng.randrange(3))
+    chosen: dict[str, None] = {}
+    for sentence in rng.choices(pool, k=wanted * _DRAWS_PER_SENTENCE):
+        if len(chosen) < wanted and passage.once(_Judge).is_harmless(sentence):
+            chosen[sentence.text] = None
+    edits: list[Edit] = []
+    for text in chosen:
+        place = rng.randrange(len(own) + 1)
+        if place < len(own):
+            edits.append(Replace(own[place].start, own[place].start, text + separator_after(text)))
+        else:
+            edits.append(Replace(own[-1].end, own[-1].end, separator_after(passage[own[-1]]) + text))
+    return edits
+
+
+def _sentences(others: Others) -> list[_Sentence]:
+    texts = ((other.id, other[span]) for other in others.passages for span in other.sentences)
+    return [
+        _Sentence(name, text, content_stems(text))
+        for name, text in texts
+        if _SHORTEST <= len(text) <= _LONGEST and is_finished(text)
+    ]
+
+
+class _Judge:
+    def __init__(self, passage: Passage) -> None:
+        self._id = passage.id
+        self._own = {passage[sentence] for sentence in passage.sentences}
+        aliases = (alias for question in passage.questions for alias in question.aliases)
+        self._answers = {
+            text.strip().casefold() for text in (*map(passage.__getitem__, passage.answers), *aliases)
+        }
+        # Each question's words, and how many of them make a sentence a possible answer to it.
+        self._limits = []
+        for question in passage.questions:
+            stems = content_stems(question.text)
+            self._limits.append((stems, max(1, (len(stems) + 1) // 2) if question.answers else 1))
+
+    def is_harmless(self, sentence: _Sentence) -> bool:
+        if sentence.passage_id == self._id or sentence.text in self._own:
+            return False
+        folded = sentence.text.casefold()
+        if any(answer in folded for answer in self._answers):
+            return False
+        return all(len(stems & sentence.stems) < limit for stems, limit in self._limits)

@@ -1,0 +1,110 @@
+"""One passage as an operation sees it. Each analysis is made on first use, and once for all its copies."""
+
+import random
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeAlias, TypeVar
+
+from augment.corpus.schema import NO_ANSWER_MARKERS
+from augment.ops.edits import Edit
+from augment.text.analysis import Analyser
+from augment.text.entities import Entity, find_entities
+from augment.text.sentences import split_sentences
+from augment.text.spans import Ranges, Span
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Question:
+    """With no `answers`, it is unanswerable if it is `labelled`, and otherwise nobody has looked."""
+
+    text: str
+    answers: tuple[Span, ...] = ()
+    aliases: tuple[str, ...] = ()
+    labelled: bool = True
+
+
+class Analysed:
+    """Keeps what operations work out, so that they need not do so for each copy."""
+
+    @cached_property
+    def _results(self) -> dict[object, Any]:
+        return {}
+
+    def once(self, analyse: Callable[[Any], Result]) -> Result:
+        """`analyse(self)`, which is called only the first time."""
+        if analyse not in self._results:
+            self._results[analyse] = analyse(self)
+        return self._results[analyse]
+
+
+@dataclass(frozen=True, eq=False)
+class Others(Analysed):
+    """A sample of the input's passages, without their questions. Long ones are cut short."""
+
+    passages: Sequence["Passage"] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Passage(Analysed):
+    """A passage and its questions. Nothing in it can be changed: an operation returns edits.
+
+    id: the corpus's `passage_id`, which a passage shares with its copies.
+    alpha: what --alpha gives for the operation that is running.
+    free_words: the words that the EDA operations may change, which no answer depends on.
+    others: passages of the same domain, this one perhaps among them.
+    """
+
+    text: str
+    id: str
+    analyser: Analyser = field(repr=False)
+    questions: Sequence[Question] = ()
+    is_english: bool = True
+    alpha: float = 0.1
+    free_words: Sequence[Span] = field(default=(), repr=False)
+    others: Others = field(default=Others(), repr=False)
+
+    def __getitem__(self, span: tuple[int, int] | Entity) -> str:
+        return self.text[span[0] : span[1]]
+
+    def is_free(self, start: int, end: int) -> bool:
+        """Whether an edit of this range keeps clear of the answers and of the terms in --protect."""
+        return not self._held.overlap(start, end)
+
+    @cached_property
+    def answers(self) -> Sequence[Span]:
+        return tuple(sorted({answer for question in self.questions for answer in question.answers}))
+
+    @cached_property
+    def protected(self) -> Ranges:
+        return self.analyser.protected_in(self.text)
+
+    @cached_property
+    def sentences(self) -> Sequence[Span]:
+        """Without the whitespace between them. Those that one answer runs across count as one."""
+        return tuple(split_sentences(self._prose, self._held))
+
+    @cached_property
+    def entities(self) -> Sequence[Entity]:
+        """Names, numbers and dates: by the tagger if it finds any, and otherwise by rules for English."""
+        tagged = [each for each in self.analyser.tags(self.text).entities if each.end <= len(self._prose)]
+        return tuple(tagged or (find_entities(self.text, self.sentences) if self.is_english else ()))
+
+    @cached_property
+    def parts_of_speech(self) -> dict[int, str]:
+        """Universal tags such as NOUN, by the offset where each token starts. Empty without --tagger."""
+        return self.analyser.tags(self.text).parts
+
+    @cached_property
+    def _prose(self) -> str:
+        """Less a final ANSWERNOTFOUND, which is no name and no sentence."""
+        return min(map(self.text.removesuffix, NO_ANSWER_MARKERS), key=len)
+
+    @cached_property
+    def _held(self) -> Ranges:
+        return Ranges([*self.answers, *self.protected.spans])
+
+
+Operation: TypeAlias = Callable[[Passage, random.Random], Iterable[Edit]]

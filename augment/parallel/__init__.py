@@ -1,0 +1,1 @@
+"""Cut a run into shard tasks, and give them to workers."""

@@ -1,0 +1,211 @@
+"""Run shard tasks in this process, in local workers or on a Ray cluster.
+
+Workers send each shard back and never touch the output. So they need no shared disk and no credentials,
+and one that outlives a killed run can do no harm.
+"""
+
+import os
+import signal
+import socket
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from contextlib import contextmanager, suppress
+from itertools import chain, islice
+from typing import Any
+
+from augment.base.errors import AugmentError
+from augment.parallel.tasks import Job, Task, make_shard
+from augment.writing import Shard
+
+Save = Callable[[int, Shard], None]
+
+_RESUME = "The finished shards are kept: run the same command again to go on"
+# Tasks under way for each worker: one to work on and one to start at once after it.
+_TASKS_PER_WORKER = 2
+# About a task, at the default options.
+QUESTIONS_PER_WORKER = 15_000
+_CONNECT_SECONDS = 10
+
+
+class LocalWorkers:
+    """The processes of one run on this machine. `asked` is how many, or None for up to one a core."""
+
+    def __init__(self, asked: int | None) -> None:
+        self._asked = asked
+        self._pool: Any = None
+        self._count = 1
+
+    def start_early(self, questions_read: int) -> None:
+        """Once the input has enough for all of them, let them start up while the rest is read."""
+        worthwhile = questions_read // QUESTIONS_PER_WORKER
+        if self._pool is None and worthwhile > 1 and 1 < (count := self._most()) <= worthwhile:
+            # `run` tries again, so that a fault in the input is reported before this one.
+            with suppress(OSError):
+                self._start(count)
+
+    def run(self, job: Job, tasks: Iterator[Task], save: Save) -> None:
+        if self._pool is None and self._asked != 1:
+            tasks = self._start_for(tasks)
+        if self._pool is None:
+            for task in tasks:
+                save(task.number, make_shard(job, task))
+            return
+        try:
+            _check_functions_can_travel(job)
+            _run(lambda task: self._pool.submit(make_shard, job, task), tasks, save, lambda: self._count)
+        except BrokenExecutor as error:
+            raise AugmentError(
+                f"A worker process died, perhaps for lack of memory. {_RESUME}, with fewer --workers if so."
+            ) from error
+        finally:
+            # Not left until the run's end: loky's threads need a moment to tidy up before Python exits.
+            self.close()
+
+    def close(self) -> None:
+        if self._pool is not None:
+            self._pool.shutdown(kill_workers=True)
+            self._pool = None
+
+    def _most(self) -> int:
+        if self._asked is not None:
+            return self._asked
+        from loky import cpu_count
+
+        return cpu_count()
+
+    def _start_for(self, tasks: Iterator[Task]) -> Iterator[Task]:
+        """Look ahead, and start as many as the tasks can use: by default, none for just one task."""
+        tasks_each = 1 if self._asked else _TASKS_PER_WORKER
+        ahead = list(islice(tasks, 2 * tasks_each))
+        if len(ahead) == 2 * tasks_each and (most := self._most()) > 1:
+            ahead += islice(tasks, (most - 2) * tasks_each)
+            self._start(len(ahead) // tasks_each)
+        return chain(iter(ahead), tasks)
+
+    def _start(self, count: int) -> None:
+        # Unlike multiprocessing's, these neither fork Arrow's threads nor run the user's script again.
+        from loky import ProcessPoolExecutor
+
+        self._pool = ProcessPoolExecutor(count, initializer=_start_worker, initargs=(os.getpid(),))
+        self._count = count
+        # The processes start with the first call, whatever it is.
+        with _ctrl_c_deferred():
+            self._pool.submit(os.getpid)
+
+
+@contextmanager
+def ray_connection(address: str | None) -> Iterator[None]:
+    """Be connected to the cluster at `address`, if there is one. A connection of the caller's own is kept."""
+    if address is None or (ray := _import_ray()).is_initialized():
+        yield
+        return
+    _connect(ray, address)
+    try:
+        yield
+    finally:
+        ray.shutdown()
+
+
+def run_on_ray(job: Job, tasks: Iterable[Task], save: Save) -> None:
+    ray = _import_ray()
+    _check_functions_can_travel(job)
+    try:
+        # Ray runs a task again, elsewhere, when its worker or its node dies.
+        remote, shared_job = ray.remote(num_cpus=1, max_retries=3)(make_shard), ray.put(job)
+        _run(
+            lambda task: remote.remote(shared_job, task).future(),
+            iter(tasks),
+            save,
+            lambda: max(1, int(ray.cluster_resources().get("CPU", 0))),
+        )
+    except ray.exceptions.RayError as error:
+        cause = getattr(error, "cause", None) or error
+        if isinstance(cause, AugmentError):
+            raise cause from None
+        last_line = str(cause).strip().rpartition("\n")[2]
+        raise AugmentError(
+            f"A task failed on the Ray cluster: {last_line} "
+            f"Check that every node is up and has qa-aug installed. {_RESUME}."
+        ) from error
+
+
+def _check_functions_can_travel(job: Job) -> None:
+    from loky.backend.reduction import dumps
+
+    for name, function in job.options.functions.items():
+        try:
+            dumps(function)
+        except Exception as error:
+            raise AugmentError(
+                f"The operation {name} cannot be sent to other processes: {error}. "
+                "Define it in a module that they can import, or pass workers=1."
+            ) from error
+
+
+def _import_ray() -> Any:
+    try:
+        import ray
+    except ImportError:
+        raise AugmentError('--ray needs Ray. Install it with: pip install "qa-aug[ray]"') from None
+    return ray
+
+
+def _run(
+    submit: Callable[[Task], Future[Shard]], tasks: Iterator[Task], save: Save, workers: Callable[[], int]
+) -> None:
+    """Keep the workers busy, with no more tasks in memory than that takes. A cluster may grow meanwhile."""
+    running: dict[Future[Shard], int] = {}
+    while True:
+        for task in islice(tasks, max(0, _TASKS_PER_WORKER * workers() - len(running))):
+            running[submit(task)] = task.number
+        if not running:
+            return
+        done, _ = wait(running, return_when=FIRST_COMPLETED)
+        # Save what succeeded before raising what did not.
+        for future in sorted(done, key=lambda future: future.exception() is not None):
+            save(running.pop(future), future.result())
+
+
+@contextmanager
+def _ctrl_c_deferred() -> Iterator[None]:
+    """Processes that start meanwhile inherit this, so Ctrl-C cannot stop one amid its imports."""
+    if not hasattr(signal, "pthread_sigmask"):  # Windows
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    # loky would start this with the first worker, and starting it unblocks the signal.
+    resource_tracker.ensure_running()
+    blocked = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
+
+
+def _start_worker(parent: int) -> None:
+    # Ctrl-C reaches the whole process group, and is the parent's to handle.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+
+
+def _exit_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
+
+
+def _connect(ray: Any, address: str) -> None:
+    host, _, port = address.removeprefix("ray://").rpartition(":")
+    try:
+        # Ray itself goes on trying a closed port for many minutes.
+        if port.isdecimal():
+            socket.create_connection((host.strip("[]"), int(port)), _CONNECT_SECONDS).close()
+        ray.init(address=address, log_to_driver=False, logging_level="ERROR")
+    except (OSError, ValueError, OverflowError) as error:
+        raise AugmentError(
+            f"Cannot reach a Ray cluster at {address}: {error}. "
+            "Give --ray the address that `ray start --head` prints, or auto."
+        ) from error

@@ -1,0 +1,1 @@
+"""What `qa-train` uses of this package. It finds this module through an entry point."""

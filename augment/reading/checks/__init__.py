@@ -1,0 +1,1 @@
+"""Check records against their passages, and repair the offsets that the evidence allows."""

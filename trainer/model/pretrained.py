@@ -1,0 +1,118 @@
+"""Load Hugging Face QA models, and re-initialise their last blocks."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError
+from torch import nn
+from transformers import (
+    AutoConfig,
+    AutoModelForQuestionAnswering,
+    AutoTokenizer,
+    PreTrainedModel,
+    TokenizersBackend,
+)
+from transformers.utils import logging
+
+from trainer.errors import TrainerError
+from trainer.model.folder import refuse_unfinished
+
+
+@dataclass(frozen=True)
+class Pretrained:
+    name: str
+    model: PreTrainedModel
+    tokenizer: TokenizersBackend
+    head_is_trained: bool
+
+    @property
+    def longest_window(self) -> int:
+        positions = getattr(self.model.config, "max_position_embeddings", self.tokenizer.model_max_length)
+        return positions - first_position(self.model)
+
+
+def load_pretrained(name: str | os.PathLike[str]) -> Pretrained:
+    name = os.fspath(name)
+    refuse_unfinished(Path(name))
+    if Path(name).is_file():
+        raise TrainerError(f"{name} is a file. Give the model's folder.")
+    try:
+        with quiet_transformers():
+            model, report = AutoModelForQuestionAnswering.from_pretrained(
+                name, dtype=torch.float32, output_loading_info=True
+            )
+            tokenizer = AutoTokenizer.from_pretrained(name)
+        if model.config.is_encoder_decoder:
+            raise ValueError("it has a decoder")
+    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
+        raise _cannot_load(name, error) from None
+    # transformers makes up an empty vocabulary for a folder that has none.
+    if not isinstance(tokenizer, TokenizersBackend) or len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise TrainerError(f"{name!r} has no tokenizer that gives offsets. Save a tokenizer.json beside it.")
+    head_is_trained = all(key.startswith(f"{model.base_model_prefix}.") for key in report["missing_keys"])
+    return Pretrained(name, model, tokenizer, head_is_trained)
+
+
+def relative_cost(name: str, other: str) -> float:
+    """How many times as much arithmetic a token takes in one model as in another. Loads no weights."""
+
+    def cost(model: str) -> int:
+        try:
+            config = AutoConfig.from_pretrained(model)
+        except (OSError, ValueError) as error:
+            raise _cannot_load(model, error) from None
+        return config.num_hidden_layers * config.hidden_size**2
+
+    return cost(name) / cost(other)
+
+
+def _cannot_load(name: str, error: Exception) -> TrainerError:
+    return TrainerError(
+        f"Cannot load the model {name!r}: {str(error).splitlines()[0].rstrip('.')}. "
+        "Give the folder or the Hugging Face name of an encoder for extractive QA."
+    )
+
+
+@contextmanager
+def quiet_transformers() -> Iterator[None]:
+    """Hide the load report, whose one important line we act on ourselves, and the bars beside it."""
+    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if had_bars:
+            logging.enable_progress_bar()
+
+
+def first_position(model: PreTrainedModel) -> int:
+    """RoBERTa and its kin number their positions from after the padding id."""
+    padding = getattr(getattr(model.base_model, "embeddings", None), "padding_idx", None)
+    return 0 if padding is None else padding + 1
+
+
+def reinitialise_last_blocks(model: PreTrainedModel, count: int) -> None:
+    """Uses torch.nn.init, because the model's own `_init_weights` leaves loaded weights alone."""
+    if not count:
+        return
+    depth = model.config.num_hidden_layers
+    stacks = (m for m in model.base_model.modules() if isinstance(m, nn.ModuleList) and len(m) == depth)
+    blocks = next(stacks, nn.ModuleList())
+    if count > len(blocks):
+        raise TrainerError(
+            f"Cannot re-initialise {count} blocks: the model has {len(blocks)} with weights of their own. "
+            "Lower --reinit-layers."
+        )
+    for name, parameter in blocks[-count:].named_parameters():
+        if name.endswith("bias"):
+            nn.init.zeros_(parameter)
+        elif parameter.ndim == 1:
+            nn.init.ones_(parameter)
+        else:
+            nn.init.normal_(parameter, std=model.config.initializer_range)

@@ -1,0 +1,1 @@
+"""Score answers, and compare two sets of them with error bars."""

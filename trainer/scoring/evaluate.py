@@ -1,0 +1,142 @@
+"""Answer a dataset's questions, and score a model or a file of predictions on them."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from trainer.data.loading import Data, files_behind, load, load_labelled
+from trainer.data.questions import Questions
+from trainer.display import progress_bar
+from trainer.errors import TrainerError
+from trainer.model.decoding import Answer
+from trainer.model.folder import question_keys
+from trainer.options import ScoringOptions, checked
+from trainer.scoring.predictions import check_suffix, read_predictions, write_predictions
+from trainer.scoring.scores import Scores
+
+if TYPE_CHECKING:
+    from trainer.model.reader import Reader
+
+Predictions: TypeAlias = str | os.PathLike[str] | Mapping[str, str]
+
+
+def predict(
+    data: Data,
+    *,
+    model: str | os.PathLike[str],
+    out: str | os.PathLike[str] | None = None,
+    overwrite: bool = False,
+    progress: bool = False,
+    **options: Any,
+) -> dict[str, Answer]:
+    """Answer every question, by id, and write the answers to `out` if given. `options` go to `Reader`."""
+    if out is not None:
+        check_suffix(Path(out))
+        if any(Path(out).resolve().is_relative_to(path) for path in files_behind(data)):
+            raise TrainerError(f"{out} is part of an input, which is never replaced. Choose another --out.")
+        if Path(out).exists() and not overwrite:
+            raise TrainerError(f"{out} exists. Choose another name, or pass --overwrite.")
+    questions = load(data)
+    ids = unique_ids(questions)
+    answers = dict(zip(ids, answers_to(questions, _reader(model, options), progress), strict=True))
+    if out is not None:
+        write_predictions(Path(out), answers)
+    return answers
+
+
+def evaluate(
+    data: Data,
+    *,
+    model: str | os.PathLike[str] | None = None,
+    predictions: Predictions | None = None,
+    lang: str | None = None,
+    progress: bool = False,
+    **options: Any,
+) -> Scores:
+    """Score a model, or predictions by id, on every labelled question. `options` go to `Reader`."""
+    lang = checked(ScoringOptions, {"lang": lang}).lang
+    if model is not None and predictions is None:
+        questions = load_labelled(data, "scoring")
+        return _score_reader(_reader(model, options), questions, lang, progress)
+    if model is not None or predictions is None:
+        raise TrainerError("Give either --model or --predictions.")
+    if options:
+        raise TrainerError(f"{', '.join(options)} cannot change finished predictions. Use it with --model.")
+    return _score_predictions(predictions, load_labelled(data, "scoring"), lang)
+
+
+def count_met(model: str | os.PathLike[str], questions: Questions, role: str) -> int:
+    """How many of the questions are among the model's "training_keys" or "selection_keys"."""
+    keys = np.array(list(question_keys(Path(model), role)), np.uint64)
+    return int(np.isin(questions.index["wording"], keys).sum())
+
+
+def _score_reader(reader: "Reader", questions: Questions, lang: str | None, progress: bool) -> Scores:
+    scores = Scores.of(questions, (answer.text for answer in answers_to(questions, reader, progress)), lang)
+    notes = _provenance(questions)
+    if seen := count_met(reader.name, questions, "selection_keys"):
+        notes.append(f"Optimistic: {seen:,} of these questions chose this model's checkpoint.")
+    if learnt := count_met(reader.name, questions, "training_keys"):
+        notes.append(f"Optimistic: this model was trained on at least {learnt:,} of these questions.")
+    if questions.has_unanswerable and reader.no_answer_threshold is None:
+        notes.append("This reader never abstains. If the model was trained to, pass --no-answer 0.")
+    return replace(scores, chose_checkpoint=seen, notes=tuple(notes))
+
+
+def _score_predictions(predictions: Predictions, questions: Questions, lang: str | None) -> Scores:
+    answers = predictions if isinstance(predictions, Mapping) else read_predictions(Path(predictions))
+    name = "the predictions" if isinstance(predictions, Mapping) else predictions
+    ids = unique_ids(questions)
+    missing = [id_ for id_ in ids if id_ not in answers]
+    if len(missing) == len(ids):
+        raise TrainerError(f"No id in {name} is in the data, whose first is {ids[0]!r}. Check both paths.")
+    # Where files share ids, reading them together renames the later ones to ID~SUFFIX.
+    renamed = {id_.rpartition("~")[0] for id_ in answers.keys() - ids if "~" in id_}
+    if twice := renamed.intersection(ids):
+        raise TrainerError(
+            f"{name} answers several questions with the id {min(twice)!r}, so it is unclear which is this "
+            "data's. Give the files that `predict` was given, in the same order; scores are shown by domain."
+        )
+    scores = Scores.of(questions, map(answers.get, ids), lang)
+    notes = _provenance(questions)
+    if missing:
+        notes.append(
+            f"{len(missing):,} questions are missing from {name} and count as wrong, first {missing[0]!r}."
+        )
+    return replace(scores, notes=tuple(notes))
+
+
+def _provenance(questions: Questions) -> list[str]:
+    count = questions.index["model_labelled"].sum()
+    return (
+        [f"{count:,} of these answers are model-labelled, so a match shows only agreement."] if count else []
+    )
+
+
+def _reader(model: str | os.PathLike[str], options: Mapping[str, Any]) -> "Reader":
+    # Imported here, so that scoring a file does not wait for torch.
+    from trainer.model.reader import Reader
+
+    return Reader(model, **options)
+
+
+def answers_to(questions: Questions, reader: "Reader", progress: bool) -> Iterator[Answer]:
+    with progress_bar(progress) as bar:
+        answers = reader.answer_all((question.question, question.context) for question in questions)
+        yield from bar.track(answers, total=len(questions), description="Answering")
+
+
+def unique_ids(questions: Questions) -> list[str]:
+    ids = [question.id for question in questions]
+    repeated, count = Counter(ids).most_common(1)[0]
+    if count > 1:
+        raise TrainerError(
+            f"The id {repeated!r} names {count} questions in {', '.join(questions.domains)}, so predictions "
+            "cannot tell them apart. `qa-aug convert` joins data under unique ids."
+        )
+    return ids

@@ -1,0 +1,114 @@
+"""Write and read predictions as JSON, CSV or Parquet."""
+
+import csv
+import json
+import os
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
+from itertools import product
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from trainer.errors import TrainerError
+from trainer.model.decoding import Answer
+
+SUFFIXES = (".json", ".csv", ".parquet")
+_CSV_HEADER = ["Id", "Predicted"]
+_MOST_TITLE_LINES = 50
+# A spreadsheet runs such a cell unless an apostrophe precedes it. Counting the cell's own apostrophes as
+# part of the pattern makes adding one reversible.
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+
+
+def check_suffix(path: Path) -> None:
+    if path.suffix.lower() not in SUFFIXES:
+        raise TrainerError(f"{path}: the name of a prediction file ends in one of {', '.join(SUFFIXES)}.")
+
+
+def write_predictions(path: Path, answers: Mapping[str, Answer]) -> None:
+    check_suffix(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        match path.suffix.lower():
+            case ".json":
+                texts = {id_: answer.text for id_, answer in answers.items()}
+                draft.write_text(json.dumps(texts, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
+            case ".csv":
+                with draft.open("w", encoding="utf-8", newline="") as file:
+                    rows = ([as_text_cell(id_), as_text_cell(answer.text)] for id_, answer in answers.items())
+                    csv.writer(file).writerows([_CSV_HEADER, *rows])
+            case ".parquet":
+                records = [{"id": id_, **asdict(answer)} for id_, answer in answers.items()]
+                pq.write_table(pa.Table.from_pylist(records), draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def read_predictions(path: Path) -> dict[str, str]:
+    check_suffix(path)
+    try:
+        match path.suffix.lower():
+            case ".json":
+                pairs = json.loads(path.read_text(encoding="utf-8-sig"), object_pairs_hook=tuple)
+                if not isinstance(pairs, tuple):
+                    raise ValueError("it is not one object")
+            case ".csv":
+                pairs = _csv_pairs(path)
+            case ".parquet":
+                pairs = zip(*pq.read_table(path, columns=["id", "text"]).to_pydict().values(), strict=True)
+        return _unique(pairs)
+    except FileNotFoundError:
+        raise TrainerError(f"{path} does not exist. Check the path.") from None
+    except UnicodeDecodeError:
+        raise TrainerError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except (ValueError, csv.Error) as error:
+        raise TrainerError(
+            f"{path} is not a prediction file: {error}. JSON maps each id to its answer, CSV has the header "
+            "Id,Predicted, and Parquet has the columns id and text."
+        ) from None
+
+
+def _csv_pairs(path: Path) -> Iterable[tuple[str, str]]:
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        lines = list(file)
+    above, separator, names = _find_header(lines)
+    id_column, answer_column = (names.index(name.lower()) for name in _CSV_HEADER)
+    rows = csv.reader(lines[above:], delimiter=separator, strict=True)
+    for row in rows:
+        if not "".join(row).strip():
+            continue
+        if len(row) <= max(id_column, answer_column) or "".join(row[len(names) :]).strip():
+            raise ValueError(f"line {above + rows.line_num} has {len(row)} cells, not {len(names)}")
+        yield _from_text_cell(row[id_column].strip()), _from_text_cell(row[answer_column])
+
+
+def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
+    """The header's line number, separator and names. Whatever stands above it is a title."""
+    for (number, line), separator in product(enumerate(lines[:_MOST_TITLE_LINES], 1), ",;\t|"):
+        names = [cell.strip().lower() for cell in next(csv.reader([line], delimiter=separator), [])]
+        if all(name.lower() in names for name in _CSV_HEADER):
+            return number, separator, names
+    raise ValueError("it has no header")
+
+
+def _unique(pairs: Iterable[tuple[object, object]]) -> dict[str, str]:
+    answers: dict[str, str] = {}
+    for id_, text in pairs:
+        if not isinstance(text, str):
+            raise ValueError(f"the answer to {id_!r} is not text")
+        if answers.setdefault(str(id_), text) != text:
+            raise ValueError(f"{id_!r} has two different answers")
+    return answers
+
+
+def as_text_cell(cell: str) -> str:
+    return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
+def _from_text_cell(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

@@ -1,0 +1,78 @@
+"""The scores of a set of answers, overall and by domain."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from rich.console import Group
+
+from trainer.data.metrics import score_answer
+from trainer.data.questions import Questions
+from trainer.display import plain, table
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """`per_question` has a row of F1 and EM, from 0 to 100, for each of `questions`."""
+
+    questions: Questions
+    per_question: np.ndarray
+    missing: int = 0
+    # How many of the questions also chose the model's checkpoint, which flatters the score.
+    chose_checkpoint: int = 0
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, questions: Questions, answers: Iterable[str | None], lang: str | None = None) -> "Scores":
+        """A missing answer, None, is wrong even where the question is unanswerable."""
+        rows, missing = [], 0
+        for question, answer in zip(questions, answers, strict=True):
+            missing += answer is None
+            rows.append((0.0, 0.0) if answer is None else score_answer(answer, question, lang))
+        return cls(questions, 100 * np.array(rows), missing)
+
+    @property
+    def f1(self) -> float:
+        return float(self.per_question[:, 0].mean())
+
+    @property
+    def em(self) -> float:
+        return float(self.per_question[:, 1].mean())
+
+    @property
+    def count(self) -> int:
+        return len(self.per_question)
+
+    @property
+    def by_domain(self) -> dict[str, dict[str, float]]:
+        domains = self.questions.index["domain"]
+        return {name: self._summary(domains == name) for name in self.questions.domains}
+
+    @property
+    def by_kind(self) -> dict[str, dict[str, float]]:
+        """Answerable and unanswerable questions apart, where there are both."""
+        answerable = self.questions.index["answerable"]
+        if answerable.all() or not answerable.any():
+            return {}
+        return {"answerable": self._summary(answerable), "unanswerable": self._summary(~answerable)}
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            **self._summary(slice(None)),
+            "by_domain": self.by_domain,
+            **self.by_kind,
+            "missing": self.missing,
+            "chose_checkpoint": self.chose_checkpoint,
+            "notes": list(self.notes),
+        }
+
+    def __rich__(self) -> Group:
+        parts = [*self.by_domain.items(), *self.by_kind.items(), ("all", self._summary(slice(None)))]
+        rows = [(name, f"{p['count']:,}", f"{p['f1']:.2f}", f"{p['em']:.2f}") for name, p in parts]
+        return Group(table(("", "questions", "F1", "EM"), rows), *map(plain, self.notes))
+
+    def _summary(self, rows: np.ndarray | slice) -> dict[str, float]:
+        chosen = self.per_question[rows]
+        f1, em = chosen.mean(axis=0).tolist()
+        return {"f1": f1, "em": em, "count": len(chosen)}

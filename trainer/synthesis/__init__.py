@@ -1,0 +1,1 @@
+"""Put a model to work on data: write questions, record its answers, or filter copies."""

@@ -1,0 +1,45 @@
+"""Choose the answers that new questions will be written for."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from trainer.data.passages import Piece
+from trainer.data.questions import Question
+from trainer.model.answering import Answerer
+from trainer.model.decoding import Scored, best_spans, trimmed
+from trainer.synthesis.generator import Cue
+
+CUES_A_READING = 4
+_SPANS_CONSIDERED = 200
+_PIECES_AT_ONCE = 16
+
+
+def choose_cues(
+    pieces: Sequence[Piece], examples: Sequence[Question], answerer: Answerer, rng: np.random.Generator
+) -> Iterator[tuple[Piece, Cue]]:
+    """Go round the pieces for as long as they give answers, taking a few from each.
+
+    Given only the opening of one of the user's questions ("How long?"), a reader points to the spans that
+    could answer one of that kind, with the boundaries that it has learnt from the user's answers.
+    """
+    openings = [" ".join(example.question.split()[:2])[:20] + "?" for example in examples]
+    found = True
+    while found:
+        found = False
+        for numbers in np.array_split(rng.permutation(len(pieces)), math.ceil(len(pieces) / _PIECES_AT_ONCE)):
+            group = [pieces[number] for number in numbers]
+            pairs = [(openings[rng.integers(len(openings))], piece.context) for piece in group]
+            for piece, (context, windows) in zip(group, answerer.logits(pairs), strict=True):
+                for cue in _separate_answers(context, windows, answerer.max_answer_tokens):
+                    found = True
+                    yield piece, cue
+
+
+def _separate_answers(context: str, windows: Scored, max_tokens: int) -> list[Cue]:
+    chosen: list[Cue] = []
+    for span in best_spans(windows, 1, max_tokens, _SPANS_CONSIDERED):
+        if all(span.end <= cue.start or cue.end <= span.start for cue in chosen):
+            chosen.append(Cue(context, *trimmed(context, span.start, span.end)))
+    return chosen[:CUES_A_READING]

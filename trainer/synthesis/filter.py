@@ -1,0 +1,51 @@
+"""`qa-train filter`: drop the copies that an edit has made unanswerable."""
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from trainer.data.corpus import refuse_to_replace
+from trainer.data.loading import Data, files_behind, load
+from trainer.data.questions import Question
+from trainer.data.writing import Write, Written, write_questions
+from trainer.model.folder import public_name
+from trainer.model.reader import Reader
+from trainer.options import FilterOptions, checked
+from trainer.scoring.evaluate import answers_to, unique_ids
+from trainer.scoring.scores import Scores
+
+
+def filter_copies(
+    data: Data,
+    *,
+    model: str | os.PathLike[str],
+    out: str | os.PathLike[str],
+    write: Write,
+    overwrite: bool = False,
+    progress: bool = False,
+    **options: Any,
+) -> Written:
+    """Write `data` without the copies on which `model` scores under `min_f1`.
+
+    A copy stays where the model fails on its original too: then the question is hard, and the copy not at
+    fault. `write` is `augment.write_table`, and `options` are the fields of `FilterOptions`.
+    """
+    settings = checked(FilterOptions, options)
+    refuse_to_replace(files_behind(data), out)
+    questions = load(data)
+    unique_ids(questions)
+    reader = Reader(model, **settings.reader_options)
+
+    def judged() -> Iterator[tuple[Question, bool]]:
+        index, failed = questions.index, np.zeros(len(questions), bool)
+        if len(labelled := questions.labelled):
+            answers = (answer.text for answer in answers_to(labelled, reader, progress))
+            f1 = Scores.of(labelled, answers, settings.lang).per_question[:, 0]
+            failed[index["labelled"]] = f1 < settings.min_f1
+        hard = np.isin(index["source"], index["source"][failed & index["original"]])
+        yield from zip(questions, (~failed | hard).tolist(), strict=True)
+
+    recorded = {"command": "filter", "model": public_name(model), **settings.model_dump()}
+    return write_questions(judged(), out, write, recorded, overwrite)

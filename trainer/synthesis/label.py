@@ -1,0 +1,74 @@
+"""`qa-train label`: record a teacher's answers, for a student to learn from."""
+
+import math
+import os
+from collections.abc import Iterable, Iterator
+from itertools import tee
+from typing import Any
+
+from trainer.data.corpus import refuse_to_replace
+from trainer.data.loading import Data, files_behind, load
+from trainer.data.questions import MODEL_LABELLED, Question
+from trainer.data.writing import Write, Written, write_questions
+from trainer.display import progress_bar
+from trainer.model.decoding import Answer
+from trainer.model.folder import public_name
+from trainer.model.reader import Reader
+from trainer.options import LabelOptions, checked
+from trainer.scoring.evaluate import unique_ids
+from trainer.training.teacher_scores import TeacherScores
+
+
+def label(
+    data: Data,
+    *,
+    model: str | os.PathLike[str],
+    out: str | os.PathLike[str],
+    write: Write,
+    overwrite: bool = False,
+    progress: bool = False,
+    **options: Any,
+) -> Written:
+    """Write `data` with the scores of `model`, the teacher, on every row. Training on it then distils.
+
+    Labelled rows keep their answers. The others get the teacher's, and are marked as model-labelled.
+    `write` is `augment.write_table`, and `options` are the fields of `LabelOptions`.
+    """
+    settings = checked(LabelOptions, options)
+    refuse_to_replace(files_behind(data), out)
+    questions = load(data)
+    unique_ids(questions)
+    teacher = Reader(model, **settings.reader_options)
+    recorded = {"command": "label", "model": public_name(model), **settings.model_dump()}
+    with progress_bar(progress) as bar:
+        rows = bar.track(
+            taught(questions, teacher, settings.temperature), len(questions), description="Labelling"
+        )
+        return write_questions(((row, True) for row, _ in rows), out, write, recorded, overwrite)
+
+
+def taught(
+    questions: Iterable[Question], teacher: Reader, temperature: float
+) -> Iterator[tuple[Question, Answer]]:
+    """Each question with the teacher's scores, and the teacher's answer to it."""
+    asked, kept = tee(questions)
+    read = teacher.answerer.logits((question.question, question.context) for question in asked)
+    threshold = teacher.no_answer_threshold
+    for question, (context, windows) in zip(kept, read, strict=True):
+        candidate = teacher.answerer.decode(context, windows)
+        answer = candidate.decide(threshold)
+        # The margin is a sum over start and end, and each of the two is to bear half of it.
+        lead = math.inf if threshold is None else (threshold - candidate.no_answer_margin) / 2
+        answerable = (1 + math.tanh(lead / temperature / 2)) / 2
+        if threshold is None and question.labelled and not question.spans:
+            answerable = 0  # a teacher that is made to answer knows no better than the label
+        if not question.labelled:
+            question = as_model_labelled(question, answer, teacher.name)
+        scores = TeacherScores.from_logits(context, windows, answerable, temperature)
+        yield scores.attached_to(question), answer
+
+
+def as_model_labelled(question: Question, answer: Answer, model: str) -> Question:
+    spans = [(answer.start, answer.end)] if answer.text else []
+    marked = question.with_meta(**{MODEL_LABELLED: public_name(model)})
+    return marked._replace(spans=spans, aliases=[], labelled=True, op=MODEL_LABELLED)

@@ -1,0 +1,1 @@
+"""Fit a model. The three stages share one loop."""

@@ -1,0 +1,123 @@
+"""`qa-train average`: one model whose weights are the mean of several runs'."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import torch
+from rich.console import Group
+
+from trainer.data.loading import Data, load_held_out
+from trainer.display import plain, say
+from trainer.errors import TrainerError
+from trainer.model import folder as files
+from trainer.model.answering import Answerer, stored_options
+from trainer.model.hardware import start_accelerator
+from trainer.model.pretrained import Pretrained, load_pretrained
+from trainer.options import ValidationOptions, checked
+from trainer.training.card import average_card, validation_table
+from trainer.training.checkpoints import RunFolder
+from trainer.training.validation import Validator
+
+# Runs from one start agree almost wholly; unrelated weights have a cosine near 0.
+_LEAST_COSINE = 0.5
+
+
+@dataclass(frozen=True)
+class Averaged:
+    """`record` is the folder's training.json."""
+
+    path: Path
+    record: dict[str, Any]
+
+    def __rich__(self) -> Group:
+        saved = plain(f"Saved the mean of {len(self.record['models'])} models in {self.path}.")
+        return Group(validation_table(self.record), saved) if self.record["validation"] else Group(saved)
+
+
+def average(
+    models: Sequence[str | os.PathLike[str]],
+    *,
+    out: str | os.PathLike[str],
+    val: Data | None = None,
+    overwrite: bool = False,
+    progress: bool = False,
+    **options: Any,
+) -> Averaged:
+    """Average models that were fine-tuned from the same one. `options` are the fields of `ValidationOptions`.
+
+    `val` scores the result and tunes its no-answer threshold, which is otherwise the mean of the models'.
+    """
+    settings = checked(ValidationOptions, options)
+    names = [os.fspath(model) for model in models]
+    if not names:
+        raise TrainerError("Give the models to average.")
+    for name in names:
+        files.refuse_as_output(name, out)
+    questions = None if val is None else load_held_out(val, "validation")
+    inputs = [[files.identity(name) for name in names], questions and questions.fingerprint]
+    folder = RunFolder(Path(out), files.fingerprint("average", settings.model_dump(), inputs))
+    if not folder.is_finished:
+        mean, accelerator = _mean_of(names, progress), start_accelerator()
+        stored = [stored_options(name) for name in names]
+        answerer = Answerer.build(mean, settings, accelerator.device)
+        answerer.max_answer_tokens = settings.max_answer_tokens or max(
+            answerer.max_answer_tokens, *(options.max_answer_tokens or 0 for options in stored)
+        )
+        thresholds = [options.no_answer for options in stored if isinstance(options.no_answer, float)]
+        threshold = fmean(thresholds) if thresholds else None
+        if settings.no_answer is not None:
+            threshold = None if settings.no_answer == "never" else settings.no_answer
+        record: dict[str, Any] = {"stage": "average", "models": [files.public_name(name) for name in names]}
+        tuned_on = questions.keys if questions and thresholds and settings.no_answer is None else []
+        record |= {"validation": None, **files.inherited_keys(names, {"selection_keys": tuned_on})}
+        with folder.claimed(overwrite):
+            if questions:
+                validator = Validator(answerer, questions, settings, may_abstain=bool(thresholds))
+                scores, threshold = validator(accelerator)
+                record["validation"] = scores.to_dict()
+            folder.publish(mean, answerer.stored(threshold), record, average_card)
+    return Averaged(folder.path, files.read_record(folder.path / files.TRAINING_FILE))
+
+
+def _mean_of(names: Sequence[str], progress: bool) -> Pretrained:
+    first = _trained(names[0])
+    totals = first.model.state_dict()
+    for name in names[1:]:
+        if progress:
+            say(f"Adding {name}.")
+        other = _trained(name)
+        weights = other.model.state_dict()
+        same_shapes = {k: v.shape for k, v in weights.items()} == {k: v.shape for k, v in totals.items()}
+        if not same_shapes or other.tokenizer.get_vocab() != first.tokenizer.get_vocab():
+            raise TrainerError(
+                f"{name!r} and {first.name!r} differ in architecture or vocabulary, so they cannot be "
+                "averaged. Give runs that began from the same model."
+            )
+        for key, total in totals.items():
+            if total.ndim > 1 and _unrelated(total, weights[key]):
+                raise TrainerError(
+                    f"{name!r} and {first.name!r} have unrelated weights in {key}, so their mean would "
+                    "answer badly. Give runs that began from the same trained reader."
+                )
+            if total.is_floating_point():
+                total += weights[key]
+    for total in totals.values():
+        if total.is_floating_point():
+            total /= len(names)
+    return first
+
+
+def _trained(name: str) -> Pretrained:
+    pretrained = load_pretrained(name)
+    if not pretrained.head_is_trained:
+        raise TrainerError(f"The QA head of {name!r} is untrained. Average models that were trained for QA.")
+    return pretrained
+
+
+def _unrelated(a: torch.Tensor, b: torch.Tensor) -> bool:
+    a, b = a.flatten().float(), b.flatten().float()
+    return bool(a @ b < _LEAST_COSINE * a.norm() * b.norm())
