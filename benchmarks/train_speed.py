@@ -20,7 +20,7 @@ import augment
 import trainer
 from trainer.data.loading import load
 from trainer.model.pretrained import load_pretrained
-from trainer.model.windows import Cutter
+from trainer.model.windows import Windower
 from trainer.options import PAPER_MODEL
 from trainer.scoring.compare import compare_scores
 
@@ -55,9 +55,9 @@ def peak_flops() -> float:
 def training_flops(data: Path) -> float:
     """The products of one epoch's real tokens, forward and backward."""
     pretrained = load_pretrained(PAPER_MODEL)
-    config, cutter = pretrained.model.config, Cutter(pretrained.tokenizer.backend_tokenizer, 384, 128)
+    config, windower = pretrained.model.config, Windower(pretrained.tokenizer.backend_tokenizer, 384, 128)
     weights = sum(m.weight.numel() for m in pretrained.model.modules() if isinstance(m, torch.nn.Linear))
-    lengths = [len(window) for q in load(data) for window in cutter.cut(q.question, q.context)]
+    lengths = [len(window) for q in load(data) for window in windower.cut(q.question, q.context)]
     return sum(6 * n * (weights + 2 * n * config.hidden_size * config.num_hidden_layers) for n in lengths)
 
 

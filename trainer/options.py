@@ -25,6 +25,7 @@ QUICK_READER = "deepset/tinyroberta-squad2"
 GENERATOR = "google/flan-t5-base"
 
 Precision = Literal["auto", "bf16", "fp32"]
+Device = Annotated[str, Field(pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")]
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
 Decoder = Literal["likeliest", "consensus"]
 

@@ -13,7 +13,7 @@ from trainer.adaptation.budget import Run, Sizes, fewest_minutes, reading_second
 from trainer.adaptation.journal import Journal
 from trainer.adaptation.report import AdaptResult, model_card, side_by_side
 from trainer.adaptation.speed import Costs, Scoring, measure
-from trainer.adaptation.steps import Contender, Workshop
+from trainer.adaptation.steps import CandidateModel, Steps
 from trainer.adaptation.strategy import Recipe, generator_fits, wants_teacher
 from trainer.data.holdout import Inputs
 from trainer.data.loading import Data
@@ -89,14 +89,12 @@ def _adapt(
     model: str | None,
     unlabelled: pa.Table | None,
     write: Write,
-) -> tuple[Contender, dict[str, Any]]:
+) -> tuple[CandidateModel, dict[str, Any]]:
     """The model to save, and its record."""
-    plan = journal.once(
-        "plan", lambda: _plan(Workshop(given, options, journal), model, unlabelled is not None)
-    )
+    plan = journal.once("plan", lambda: _plan(Steps(given, options, journal), model, unlabelled is not None))
     model, measured = model or plan["model"], Costs(*plan["costs"])
     sizes = Sizes(plan["val"], plan["test"], Run(*plan["plain"]))
-    shop = Workshop(replace(given, val=given.val.sample(sizes.val)), options, journal)
+    shop = Steps(replace(given, val=given.val.sample(sizes.val)), options, journal)
     journal.say(f"Adapting {model} to {len(given.train):,} questions, and validating on {sizes.val:,}.")
 
     seconds = journal.left - sizes.scoring_seconds(measured)
@@ -110,15 +108,15 @@ def _adapt(
     own = recipe.make()
     chosen, fallbacks = choose(own, plain, start)
 
-    contenders = {"start": start, "plain": plain, "adapt": chosen}
+    candidates = {"start": start, "plain": plain, "adapt": chosen}
     if given.test:
         latest, spare = costs.reading_at(own.seconds_each), _TEST_OVERRUN_SHARE * 60 * options.minutes
         test = given.test.sample(
             journal.once("size the test", lambda: sizes.test_within(journal.left + spare, latest))
         )
-        scores = {name: shop.test(contender, test) for name, contender in contenders.items()}
+        scores = {name: shop.test(candidate, test) for name, candidate in candidates.items()}
     else:
-        scores = {name: contender.validation for name, contender in contenders.items()}
+        scores = {name: candidate.validation for name, candidate in candidates.items()}
     sources = [model, options.teacher]
     met = {"selection_keys": shop.inputs.val.keys, "training_keys": given.train.keys}
     names = {name: files.public_name(getattr(options, name)) for name in ("teacher", "generator")}
@@ -140,10 +138,10 @@ def _adapt(
     }
 
 
-def choose(*contenders: Contender) -> tuple[Contender, list[str]]:
+def choose(*candidates: CandidateModel) -> tuple[CandidateModel, list[str]]:
     """The first, unless a later and simpler one is clearly better. A small lead would mostly be noise."""
-    chosen, reasons = contenders[0], []
-    for simpler in contenders[1:]:
+    chosen, reasons = candidates[0], []
+    for simpler in candidates[1:]:
         if is_clearly_worse(chosen.validation, simpler.validation):
             reasons.append(
                 f"Kept {simpler.name}: on validation its F1 of {simpler.validation.f1:.1f} clearly beat "
@@ -153,7 +151,7 @@ def choose(*contenders: Contender) -> tuple[Contender, list[str]]:
     return chosen, reasons
 
 
-def _plan(shop: Workshop, model: str | None, has_text: bool) -> dict[str, Any]:
+def _plan(shop: Steps, model: str | None, has_text: bool) -> dict[str, Any]:
     """Without a `model`, take the best reader where there is time to fit it, and else a quicker one."""
     inputs, journal = shop.inputs, shop.journal
     for name in [model] if model else [BEST_READER, QUICK_READER]:

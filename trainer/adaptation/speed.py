@@ -9,7 +9,7 @@ import torch
 
 from trainer.data.questions import Questions
 from trainer.model.reader import Reader
-from trainer.model.windows import Cutter
+from trainer.model.windows import Windower
 
 # Backward passes, dropout and the optimiser, beside a reading of the same tokens.
 _TRAINING_COST = 3.4
@@ -56,7 +56,7 @@ def measure(
     # Each run loads its model, hashes it and saves it.
     handling = 1 + 4 * (time.monotonic() - began)
 
-    cut = [answerer.cutter.cut(q.question, q.context) for q in train.sample(_SAMPLE)]
+    cut = [answerer.windower.cut(q.question, q.context) for q in train.sample(_SAMPLE)]
     windows, network = cycle(its_windows[0] for its_windows in cut), answerer.network
 
     @torch.no_grad()
@@ -72,16 +72,16 @@ def measure(
     each = seconds / tokens
     # An epoch sees the window with the answer, and two others.
     trained = fmean(sum(map(len, its_windows[:3])) for its_windows in cut)
-    val_count, val_cost = _sample_within(val, answerer.cutter, each)
-    test_count, test_cost = _sample_within(test, answerer.cutter, each)
+    val_count, val_cost = _sample_within(val, answerer.windower, each)
+    test_count, test_cost = _sample_within(test, answerer.windower, each)
     return Costs(_TRAINING_COST * trained * each, val_cost, test_cost, handling), val_count, test_count
 
 
-def _sample_within(scoring: Scoring, cutter: Cutter, a_token: float) -> tuple[int, float]:
+def _sample_within(scoring: Scoring, windower: Windower, a_token: float) -> tuple[int, float]:
     """A sample's size, and its own mean cost: a few long documents can outweigh all the others."""
     count, total = 0, 0.0
     for question in scoring.questions.sample(len(scoring.questions)) if scoring.questions else ():
-        seconds = a_token * sum(map(len, cutter.cut(question.question, question.context)))
+        seconds = a_token * sum(map(len, windower.cut(question.question, question.context)))
         if count >= FEWEST_SCORED and total + seconds > scoring.seconds:
             break
         count, total = count + 1, total + seconds

@@ -29,7 +29,7 @@ class Trained(NamedTuple):
     description: str
 
 
-class Contender(NamedTuple):
+class CandidateModel(NamedTuple):
     """A model, the settings with which it was validated, and how it did."""
 
     name: str
@@ -41,7 +41,7 @@ class Contender(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Workshop:
+class Steps:
     inputs: Inputs
     options: AdaptOptions
     journal: Journal
@@ -78,7 +78,7 @@ class Workshop:
         took, was_late = self.journal.once(f"train {name}", work)
         return Trained(str(out), took, f"{run}{', cut short for time' if was_late else ''}")
 
-    def validate(self, name: str, model: str, **options: Any) -> Contender:
+    def validate(self, name: str, model: str, **options: Any) -> CandidateModel:
         """Score a model, tuning its no-answer threshold if the training data has unanswerable questions."""
         val = self.inputs.val
 
@@ -97,13 +97,15 @@ class Workshop:
             }
 
         entry = self.journal.once(f"validate {name}", work)
-        return Contender(name, model, entry["reader"], Scores(val, np.array(entry["scores"])), entry["each"])
+        return CandidateModel(
+            name, model, entry["reader"], Scores(val, np.array(entry["scores"])), entry["each"]
+        )
 
-    def test(self, contender: Contender, questions: Questions) -> Scores:
+    def test(self, candidate: CandidateModel, questions: Questions) -> Scores:
         def work() -> list[list[float]]:
-            self.journal.say(f"Testing {contender.name} on {len(questions):,} questions.")
-            reader = Reader(contender.model, **self.reader_options | contender.reader)
+            self.journal.say(f"Testing {candidate.name} on {len(questions):,} questions.")
+            reader = Reader(candidate.model, **self.reader_options | candidate.reader)
             answers = (answer.text for answer in answers_to(questions, reader, self.journal.shown))
             return Scores.of(questions, answers, self.options.lang).per_question.tolist()
 
-        return Scores(questions, np.array(self.journal.once(f"test {contender.name}", work)))
+        return Scores(questions, np.array(self.journal.once(f"test {candidate.name}", work)))

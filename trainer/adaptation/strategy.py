@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from trainer.adaptation.budget import Run
 from trainer.adaptation.speed import Costs
-from trainer.adaptation.steps import Contender, Workshop
+from trainer.adaptation.steps import CandidateModel, Steps
 from trainer.data.loading import load
 from trainer.data.questions import Questions
 from trainer.data.writing import NothingToWriteError, Write
@@ -50,7 +50,7 @@ def wants_teacher(teacher: str, model: str) -> bool:
         raise TrainerError(f"{error} To do without a teacher, pass --teacher {NO_TEACHER}.") from None
 
 
-def generator_fits(shop: Workshop) -> bool:
+def generator_fits(shop: Steps) -> bool:
     sample = shop.inputs.train.originals_or_all.sample(_FEWEST_TAUGHT)
     return can_write(shop.options.generator, [question.question for question in sample])
 
@@ -59,9 +59,9 @@ def generator_fits(shop: Workshop) -> bool:
 class Recipe:
     """`reserve` is the seconds that must be left at the end, and `costs` are the starting model's."""
 
-    shop: Workshop
+    shop: Steps
     start: str
-    plain: Contender
+    plain: CandidateModel
     plain_run: Run
     costs: Costs
     reserve: float
@@ -70,7 +70,7 @@ class Recipe:
     # What was done and what was left out, in words.
     steps: list[str] = field(default_factory=list)
 
-    def make(self) -> Contender:
+    def make(self) -> CandidateModel:
         # With no teacher, the plain fine-tune can still label the user's text.
         teacher = self._teacher() or (None if self.unlabelled is None else self.plain)
         if teacher and (questions := self._new_questions(teacher)):
@@ -90,7 +90,7 @@ class Recipe:
         self.steps.append("Answers by consensus.")
         return halfway if goes_back else mean
 
-    def _average(self, name: str, models: list[str]) -> Contender:
+    def _average(self, name: str, models: list[str]) -> CandidateModel:
         out = self.shop.journal.path(name)
         average(models, out=out, overwrite=True)
         return self.shop.validate(name, str(out), decoder="consensus")
@@ -103,7 +103,7 @@ class Recipe:
     def _short_run(self) -> Run:
         return self.plain_run._replace(epochs=math.ceil(self.plain_run.epochs / 2))
 
-    def _teacher(self) -> Contender | None:
+    def _teacher(self) -> CandidateModel | None:
         """A stronger model, fine-tuned first: untouched, it can be worse than its student."""
         shop, name, train = self.shop, self.shop.options.teacher, self.shop.inputs.train
         if not wants_teacher(name, self.start):
@@ -136,7 +136,7 @@ class Recipe:
     def _can_ask(self, share: float) -> bool:
         return share * _PRACTICE_SHARE * self._left > _FEWEST_ASKED * _ASKING_COST * self.costs.training
 
-    def _new_questions(self, teacher: Contender) -> Questions | None:
+    def _new_questions(self, teacher: CandidateModel) -> Questions | None:
         shop, out = self.shop, self.shop.journal.path("questions")
 
         def obstacle() -> str:

@@ -15,7 +15,7 @@ from trainer.display import progress_bar
 from trainer.experiments.jobs import Job
 from trainer.model.answering import Answerer
 from trainer.model.decoding import Answer
-from trainer.model.hardware import best_device
+from trainer.model.hardware import choose_device
 from trainer.model.pretrained import load_pretrained
 from trainer.model.reader import Reader
 from trainer.options import ReaderOptions
@@ -82,7 +82,7 @@ def _sample_by_domain(questions: Questions) -> Questions:
 
 @torch.no_grad()
 def _first_tokens(model: str | os.PathLike[str], questions: Questions) -> np.ndarray:
-    answerer = Answerer.build(load_pretrained(model), ReaderOptions(), best_device())
+    answerer = Answerer.build(load_pretrained(model), ReaderOptions(), choose_device())
     answerer.network.freeze()
-    windows = (answerer.cutter.cut(q.question, q.context)[0] for q in questions)
+    windows = (answerer.windower.cut(q.question, q.context)[0] for q in questions)
     return torch.cat([answerer.network([window]).first_token for window in windows]).cpu().numpy()

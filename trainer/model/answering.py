@@ -13,7 +13,7 @@ from trainer.model.decoding import Candidate, Scored, decode
 from trainer.model.folder import READER_FILE, read_record
 from trainer.model.network import Network
 from trainer.model.pretrained import Pretrained
-from trainer.model.windows import Cutter, Window
+from trainer.model.windows import Window, Windower
 from trainer.options import Decoder, ReaderOptions, checked
 
 DEFAULT_MAX_LENGTH = 384
@@ -30,7 +30,7 @@ def stored_options(model: str) -> ReaderOptions:
 @dataclass
 class Answerer:
     network: Network
-    cutter: Cutter
+    windower: Windower
     min_answer_tokens: int
     max_answer_tokens: int
     decoder: Decoder
@@ -53,15 +53,15 @@ class Answerer:
         if options.min_answer_tokens > longest:
             raise TrainerError(f"No answer may be over {longest} tokens. Lower --min-answer-tokens.")
         decoder = options.decoder or stored.decoder or "likeliest"
-        cutter = Cutter(pretrained.tokenizer.backend_tokenizer, max_length, overlap)
-        network = Network(pretrained.model, cutter.passage_type, device, options.precision)
-        return cls(network, cutter, options.min_answer_tokens, longest, decoder)
+        windower = Windower(pretrained.tokenizer.backend_tokenizer, max_length, overlap)
+        network = Network(pretrained.model, windower.passage_type, device, options.precision)
+        return cls(network, windower, options.min_answer_tokens, longest, decoder)
 
     def stored(self, threshold: float | None) -> dict[str, Any]:
         """The settings to keep with the model, which `stored_options` reads."""
         return {
-            "max_length": self.cutter.max_length,
-            "overlap": self.cutter.overlap,
+            "max_length": self.windower.max_length,
+            "overlap": self.windower.overlap,
             "max_answer_tokens": self.max_answer_tokens,
             **({} if self.decoder == "likeliest" else {"decoder": self.decoder}),
             "no_answer": "never" if threshold is None else threshold,
@@ -85,7 +85,7 @@ class Answerer:
     def _groups(self, pairs: Iterable[tuple[str, str]]) -> Iterator[list[tuple[str, list[Window]]]]:
         group, size = [], 0
         for question, context in pairs:
-            windows = self.cutter.cut(question, context)
+            windows = self.windower.cut(question, context)
             group.append((context, windows))
             size += len(windows)
             if size >= _WINDOWS_AT_ONCE:

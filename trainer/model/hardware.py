@@ -4,19 +4,21 @@ import torch
 from accelerate import Accelerator
 from accelerate.utils import DistributedDataParallelKwargs
 
-from trainer.options import Precision
+from trainer.options import Device, Precision
 
 
-def best_device() -> torch.device:
+def choose_device(name: Device = "auto") -> torch.device:
+    if name != "auto":
+        return torch.device(name)
     if torch.cuda.is_available():
         return torch.device("cuda")
     return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
 
 
-def start_accelerator() -> Accelerator:
+def start_accelerator(device: Device = "auto") -> Accelerator:
     return Accelerator(
         # Without this, processes that torchrun starts on a CPU would each train alone.
-        cpu=best_device().type == "cpu",
+        cpu=choose_device(device).type == "cpu",
         # The network chooses its own precision, which Accelerate would fix for the life of the process.
         mixed_precision="no",
         # Processes make different numbers of passes in a step, so a pass must not wait for the others.

@@ -7,7 +7,7 @@ from typing import Any
 from trainer.errors import TrainerError
 from trainer.model.answering import Answerer, stored_options
 from trainer.model.decoding import Answer
-from trainer.model.hardware import best_device
+from trainer.model.hardware import choose_device
 from trainer.model.pretrained import load_pretrained
 from trainer.options import ReaderOptions, checked
 
@@ -31,7 +31,7 @@ class Reader:
                 "Train it with `qa-train baseline`, or choose a model that was trained for QA."
             )
         self.name = pretrained.name
-        self.answerer = Answerer.build(pretrained, settings, best_device())
+        self.answerer = Answerer.build(pretrained, settings, choose_device())
         self.answerer.network.freeze()
         no_answer = stored_options(self.name).no_answer if settings.no_answer is None else settings.no_answer
         self.no_answer_threshold = None if no_answer == "never" else no_answer

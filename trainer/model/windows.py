@@ -15,7 +15,7 @@ _CACHED_TEXTS = 4096
 
 
 @dataclass(frozen=True, eq=False)
-class Passage:
+class TokenisedPassage:
     """A passage's tokens, with the characters that each covers. A blank token covers only white space."""
 
     ids: np.ndarray
@@ -36,7 +36,7 @@ class Window:
     """The model's input: `head` (special tokens and the question), passage[first:stop], then `tail`."""
 
     head: np.ndarray
-    passage: Passage
+    passage: TokenisedPassage
     first: int
     stop: int
     tail: np.ndarray
@@ -61,7 +61,7 @@ class Window:
         )
 
 
-class Cutter:
+class Windower:
     """Tokenises each passage once and cuts the windows itself.
 
     The tokenizers library's own overflow handling has dropped windows silently in some releases, and it
@@ -116,9 +116,9 @@ class Cutter:
         ]
         return np.concatenate([self._opening, np.array(asked, np.int32), self._separator])
 
-    def _tokenise(self, context: str) -> Passage:
+    def _tokenise(self, context: str) -> TokenisedPassage:
         encoding = self._tokenizer.encode(context, add_special_tokens=False)
         offsets = encoding.offsets
         starts, ends = np.array(offsets, np.int32).reshape(-1, 2).T.copy()
         blank = np.array([not context[start:end].strip() for start, end in offsets], bool)
-        return Passage(np.array(encoding.ids, np.int32), starts, ends, blank)
+        return TokenisedPassage(np.array(encoding.ids, np.int32), starts, ends, blank)

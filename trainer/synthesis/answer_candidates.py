@@ -9,16 +9,16 @@ from trainer.data.passages import Piece
 from trainer.data.questions import Question
 from trainer.model.answering import Answerer
 from trainer.model.decoding import Scored, best_spans, trimmed
-from trainer.synthesis.generator import Cue
+from trainer.synthesis.generator import AnswerCandidate
 
-CUES_A_READING = 4
+CANDIDATES_PER_READING = 4
 _SPANS_CONSIDERED = 200
 _PIECES_AT_ONCE = 16
 
 
-def choose_cues(
+def choose_candidates(
     pieces: Sequence[Piece], examples: Sequence[Question], answerer: Answerer, rng: np.random.Generator
-) -> Iterator[tuple[Piece, Cue]]:
+) -> Iterator[tuple[Piece, AnswerCandidate]]:
     """Go round the pieces for as long as they give answers, taking a few from each.
 
     Given only the opening of one of the user's questions ("How long?"), a reader points to the spans that
@@ -32,14 +32,14 @@ def choose_cues(
             group = [pieces[number] for number in numbers]
             pairs = [(openings[rng.integers(len(openings))], piece.context) for piece in group]
             for piece, (context, windows) in zip(group, answerer.logits(pairs), strict=True):
-                for cue in _separate_answers(context, windows, answerer.max_answer_tokens):
+                for candidate in _separate_answers(context, windows, answerer.max_answer_tokens):
                     found = True
-                    yield piece, cue
+                    yield piece, candidate
 
 
-def _separate_answers(context: str, windows: Scored, max_tokens: int) -> list[Cue]:
-    chosen: list[Cue] = []
+def _separate_answers(context: str, windows: Scored, max_tokens: int) -> list[AnswerCandidate]:
+    chosen: list[AnswerCandidate] = []
     for span in best_spans(windows, 1, max_tokens, _SPANS_CONSIDERED):
-        if all(span.end <= cue.start or cue.end <= span.start for cue in chosen):
-            chosen.append(Cue(context, *trimmed(context, span.start, span.end)))
-    return chosen[:CUES_A_READING]
+        if all(span.end <= candidate.start or candidate.end <= span.start for candidate in chosen):
+            chosen.append(AnswerCandidate(context, *trimmed(context, span.start, span.end)))
+    return chosen[:CANDIDATES_PER_READING]

@@ -22,13 +22,13 @@ from trainer.display import progress_bar
 from trainer.model.folder import public_name
 from trainer.model.reader import Reader
 from trainer.options import AskOptions, checked
-from trainer.synthesis.answer_candidates import CUES_A_READING, choose_cues
-from trainer.synthesis.generator import Cue, Generator, can_write
+from trainer.synthesis.answer_candidates import CANDIDATES_PER_READING, choose_candidates
+from trainer.synthesis.generator import AnswerCandidate, Generator, can_write
 from trainer.synthesis.label import as_model_labelled, taught
 
 # They share one pass of the generator's encoder.
-_QUESTIONS_A_CUE = 2
-_CUES_AT_ONCE = {"cpu": 32, "cuda": 256}
+_QUESTIONS_PER_CANDIDATE = 2
+_CANDIDATES_AT_ONCE = {"cpu": 32, "cuda": 256}
 
 
 def ask(
@@ -59,7 +59,7 @@ def ask(
     questions = load_labelled(train, "the generator to learn from")
     held = None if held_out is None else load(held_out)
     examples = _examples(questions, held, settings)
-    most = math.ceil(settings.count / (_QUESTIONS_A_CUE * CUES_A_READING))
+    most = math.ceil(settings.count / (_QUESTIONS_PER_CANDIDATE * CANDIDATES_PER_READING))
     pieces = pieces_to_ask_about(questions, unlabelled, held, most, settings.seed)
     if not pieces:
         raise NothingToWriteError("Every passage shares its text with a held-out one. Give other passages.")
@@ -105,13 +105,15 @@ def _drafts(
     """Batches of different questions, each with the answer that it was written for."""
     generator = Generator(settings.generator, settings.seed)
     if settings.lessons:
-        lessons = [(Cue(example.context, *example.spans[0]), example.question) for example in examples]
+        lessons = [
+            (AnswerCandidate(example.context, *example.spans[0]), example.question) for example in examples
+        ]
         generator.learn(lessons, settings.lessons)
-    cues = choose_cues(pieces, examples, reader.answerer, np.random.default_rng(settings.seed))
-    wanted = islice(cues, math.ceil(settings.count / _QUESTIONS_A_CUE))
+    candidates = choose_candidates(pieces, examples, reader.answerer, np.random.default_rng(settings.seed))
+    wanted = islice(candidates, math.ceil(settings.count / _QUESTIONS_PER_CANDIDATE))
     seen: set[str] = set()
-    while batch := list(islice(wanted, _CUES_AT_ONCE.get(reader.answerer.network.device.type, 32))):
-        written = generator.ask([cue for _, cue in batch], _QUESTIONS_A_CUE)
+    while batch := list(islice(wanted, _CANDIDATES_AT_ONCE.get(reader.answerer.network.device.type, 32))):
+        written = generator.ask([candidate for _, candidate in batch], _QUESTIONS_PER_CANDIDATE)
         drafts = (
             _draft(*chosen, text) for chosen, texts in zip(batch, written, strict=True) for text in texts
         )
@@ -121,9 +123,9 @@ def _drafts(
         yield kept
 
 
-def _draft(piece: Piece, cue: Cue, text: str) -> Question:
+def _draft(piece: Piece, candidate: AnswerCandidate, text: str) -> Question:
     name = "asked-" + hashlib.sha256(f"{text}\0{piece.context}".encode()).hexdigest()[:16]
-    spans = [(cue.start, cue.end)]
+    spans = [(candidate.start, candidate.end)]
     return Question(
         id=name, source_id=name, question=text, spans=spans, aliases=[], labelled=True, **piece._asdict()
     )

@@ -10,8 +10,9 @@ from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer, Batch
 
 from trainer.errors import TrainerError
 from trainer.model.cpu import keep_freed_memory, limit_kernel_caches
-from trainer.model.hardware import best_device, uses_bf16
+from trainer.model.hardware import choose_device, uses_bf16
 from trainer.model.pretrained import quiet_transformers
+from trainer.options import Device
 
 # Characters shown on each side of the answer. The encoder's time grows with them.
 _SURROUNDINGS = 150
@@ -23,7 +24,7 @@ _TEMPERATURE = 0.7
 _MOST_UNKNOWN = 0.05
 
 
-class Cue(NamedTuple):
+class AnswerCandidate(NamedTuple):
     """What a question is to be asked about: `context[start:end]`."""
 
     context: str
@@ -46,8 +47,8 @@ class Cue(NamedTuple):
 
 
 class Generator:
-    def __init__(self, name: str, seed: int) -> None:
-        self._device = best_device()
+    def __init__(self, name: str, seed: int, device: Device = "auto") -> None:
+        self._device = choose_device(device)
         self._bf16 = uses_bf16("auto", self._device)
         self._rng = np.random.default_rng(seed)
         self._most_tokens = _MOST_TOKENS
@@ -63,23 +64,23 @@ class Generator:
             keep_freed_memory()
             limit_kernel_caches()
 
-    def learn(self, examples: Sequence[tuple[Cue, str]], lessons: int) -> None:
+    def learn(self, examples: Sequence[tuple[AnswerCandidate, str]], lessons: int) -> None:
         """Fit the decoder to `lessons` examples drawn from these. Style needs no change to the encoder."""
-        cues, questions = zip(*examples, strict=True)
+        candidates, questions = zip(*examples, strict=True)
         model = self._model.requires_grad_(False)
         model.get_decoder().requires_grad_(True).train()
         model.get_input_embeddings().requires_grad_(False)
         model.get_decoder().get_input_embeddings().requires_grad_(False)
         taught = [parameter for parameter in model.parameters() if parameter.requires_grad]
         optimiser = torch.optim.AdamW(taught, weight_decay=0.0, fused=True)
-        passes = [self._rng.permutation(len(cues)) for _ in range(math.ceil(lessons / len(cues)))]
+        passes = [self._rng.permutation(len(candidates)) for _ in range(math.ceil(lessons / len(candidates)))]
         batches = np.array_split(np.concatenate(passes)[:lessons], math.ceil(lessons / _LESSON_SIZE))
         for step, batch in enumerate(batches):
             self._reseed()
             wanted = self._encode([questions[n] for n in batch], _MOST_TOKENS)
             labels = wanted.input_ids.masked_fill(wanted.attention_mask == 0, -100)
             with torch.autocast(self._device.type, torch.bfloat16, enabled=self._bf16):
-                loss = model(**self._encode([cues[n].prompt for n in batch]), labels=labels).loss
+                loss = model(**self._encode([candidates[n].prompt for n in batch]), labels=labels).loss
             loss.backward()
             torch.nn.utils.clip_grad_norm_(taught, 1.0)
             optimiser.param_groups[0]["lr"] = _LEARNING_RATE * (1 - step / len(batches))
@@ -90,12 +91,12 @@ class Generator:
         self._most_tokens = min(_MOST_TOKENS, math.ceil(np.percentile(lengths, 95)) + 2)
 
     @torch.no_grad()
-    def ask(self, cues: Sequence[Cue], each: int) -> list[list[str]]:
-        """Up to `each` different questions for every cue. One that was cut short is left out."""
+    def ask(self, candidates: Sequence[AnswerCandidate], each: int) -> list[list[str]]:
+        """Up to `each` different questions for every candidate. One that was cut short is left out."""
         model = self._model.eval().to(torch.bfloat16 if self._bf16 else torch.float32)
         self._reseed()
         written = model.generate(
-            **self._encode([cue.prompt for cue in cues]),
+            **self._encode([candidate.prompt for candidate in candidates]),
             do_sample=True,
             top_k=40,
             temperature=_TEMPERATURE,

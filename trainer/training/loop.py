@@ -155,12 +155,8 @@ class Loop:
             return False
         self.objective.load_state_dict(checkpoint["weights"])
         self.optimiser.load_state_dict(checkpoint["optimiser"])
-        # The first release kept the best weights inside the checkpoint.
-        best_weights = checkpoint["history"].pop("best_weights", None)
         self.history = History(**checkpoint["history"])
         if self.accelerator.is_main_process:
-            if best_weights:
-                self.folder.save_best(self.history.best["step"], best_weights)
             with self.folder.writing():
                 self.folder.metrics_path.write_text(json_lines(self.history.log), encoding="utf-8")
         self.monitor.say(f"Going on from the checkpoint at step {self.history.step}.")

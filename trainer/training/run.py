@@ -100,7 +100,7 @@ def _train(
     else:
         objective, classes = QAObjective(answerer.network, options), np.zeros(len(stage.train), int)
     sampler = Sampler(
-        _as_taught(stage, pretrained, answerer), classes, answerer.cutter, options, stage.epochs
+        _as_taught(stage, pretrained, answerer), classes, answerer.windower, options, stage.epochs
     )
     plan = sampler.plan()
     answerer.max_answer_tokens = options.max_answer_tokens or _longest_answer(plan)

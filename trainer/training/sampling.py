@@ -10,7 +10,7 @@ import numpy as np
 
 from trainer.data.questions import Question, Questions
 from trainer.errors import TrainerError
-from trainer.model.windows import NO_ANSWER, Cutter, Window
+from trainer.model.windows import NO_ANSWER, Window, Windower
 from trainer.options import AdversarialOptions, TrainOptions
 from trainer.training.teacher_scores import TeacherScores
 
@@ -69,10 +69,15 @@ class Plan:
 
 class Sampler:
     def __init__(
-        self, questions: Questions, classes: np.ndarray, cutter: Cutter, options: TrainOptions, epochs: int
+        self,
+        questions: Questions,
+        classes: np.ndarray,
+        windower: Windower,
+        options: TrainOptions,
+        epochs: int,
     ) -> None:
         """`classes` gives each question's domain as the discriminator knows it."""
-        self._questions, self._classes, self._cutter, self._options = questions, classes, cutter, options
+        self._questions, self._classes, self._windower, self._options = questions, classes, windower, options
         self._balanced = isinstance(options, AdversarialOptions) and options.sampling == "balanced"
         pooled = isinstance(options, AdversarialOptions) and not self._balanced
         self._pool = np.flatnonzero(questions.index["labelled"] | pooled)
@@ -120,14 +125,14 @@ class Sampler:
 
     def _examples(self, question: Question, domain_class: int, rng: np.random.Generator) -> list[Example]:
         """Every window that holds an answer, and a few of the others."""
-        windows = self._cutter.cut(question.question, question.context)
+        windows = self._windower.cut(question.question, question.context)
         answers = self._answer_tokens(question)
         if question.spans and not answers:
             return []
         others = [window for window in windows if window.labels(answers) == (NO_ANSWER,)]
         holding = [window for window in windows if window.labels(answers) != (NO_ANSWER,)]
         if answers and not holding:
-            holding = [self._cutter.centred(windows[0], answers[0])]
+            holding = [self._windower.centred(windows[0], answers[0])]
         if (wanted := self._options.negative_windows) != "all":
             others = [others[n] for n in rng.permutation(len(others))[: max(wanted, not holding)]]
         if not question.labelled:
@@ -144,7 +149,7 @@ class Sampler:
 
     def _answer_tokens(self, question: Question) -> list[tuple[int, int]]:
         """The answers that have tokens and fit in a window."""
-        passage, width = self._cutter.passage(question.context), self._cutter.width(question.question)
+        passage, width = self._windower.passage(question.context), self._windower.width(question.question)
         spans = (passage.tokens_of(start, end) for start, end in question.spans)
         return [span for span in spans if span and span[1] - span[0] < width]
 
@@ -155,7 +160,7 @@ class Sampler:
         extra = []
         for domain_class, rows in self._members.items():
             for question in self._questions[rng.choice(rows, max(0, quota - present[domain_class]))]:
-                windows = self._cutter.cut(question.question, question.context)
+                windows = self._windower.cut(question.question, question.context)
                 extra.append(Example(windows[rng.integers(len(windows))], (), domain_class))
         return extra
 

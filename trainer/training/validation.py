@@ -11,7 +11,7 @@ from accelerate.utils import gather_object
 from trainer.data.questions import Questions
 from trainer.model.answering import Answerer
 from trainer.model.decoding import Candidate
-from trainer.model.windows import Cutter
+from trainer.model.windows import Windower
 from trainer.options import TrainOptions, ValidationOptions
 from trainer.scoring.scores import Scores
 from trainer.training.sampling import Step
@@ -68,7 +68,7 @@ class ScheduledValidator(Validator):
         cls, answerer: Answerer, questions: Questions, options: TrainOptions, may_abstain: bool, tokens: int
     ) -> "ScheduledValidator":
         """Takes a fixed sample of `questions` where a run of `tokens` cannot afford even one round."""
-        cost_each = tokens_a_question(questions, answerer.cutter) / (tokens * _TRAINING_COST)
+        cost_each = tokens_a_question(questions, answerer.windower) / (tokens * _TRAINING_COST)
         affordable = max(_FEWEST_QUESTIONS, int(_BUDGET / cost_each))
         if options.eval_every is None and affordable < len(questions):
             questions = questions.sample(affordable)
@@ -97,10 +97,10 @@ class ScheduledValidator(Validator):
         return min(_MOST_ROUNDS, int(_BUDGET / self.cost))
 
 
-def tokens_a_question(questions: Questions, cutter: Cutter) -> float:
+def tokens_a_question(questions: Questions, windower: Windower) -> float:
     """The mean number of tokens that a reader goes through to answer one."""
     probe = questions.sample(_FEWEST_QUESTIONS)
-    return sum(len(window) for q in probe for window in cutter.cut(q.question, q.context)) / len(probe)
+    return sum(len(window) for q in probe for window in windower.cut(q.question, q.context)) / len(probe)
 
 
 def best_threshold(margins: np.ndarray, gains: np.ndarray) -> float:

@@ -17,7 +17,7 @@ from trainer.adaptation import strategy as recipe
 from trainer.adaptation.adapt import choose
 from trainer.adaptation.budget import Sizes
 from trainer.adaptation.speed import Costs
-from trainer.adaptation.steps import Contender, Workshop
+from trainer.adaptation.steps import CandidateModel, Steps
 from trainer.data.holdout import Inputs
 from trainer.data.loading import load
 from trainer.errors import TrainerError
@@ -119,14 +119,14 @@ def test_a_teacher_that_is_clearly_worse_is_left_out(adapt, tmp_path):
 def test_the_weights_go_halfway_back_where_that_validates_better(
     halfway_f1, adapt, trained_model, monkeypatch
 ):
-    validate, weights = Workshop.validate, {}
+    validate, weights = Steps.validate, {}
 
     def rigged(shop, name, model, **options):
         weights[name] = load_file(f"{model}/model.safetensors")["qa_outputs.weight"]
         scores = np.full((len(shop.inputs.val), 2), halfway_f1 if "halfway" in name else 50.0)
         return validate(shop, name, model, **options)._replace(validation=Scores(shop.inputs.val, scores))
 
-    monkeypatch.setattr(Workshop, "validate", rigged)
+    monkeypatch.setattr(Steps, "validate", rigged)
     saved = load_file(adapt().path / "model.safetensors")["qa_outputs.weight"]
     mean, start = weights["the mean"], weights["the starting model"]
     assert not mean.equal(start)
@@ -235,13 +235,13 @@ def test_too_little_time_is_refused_before_any_training(adapt, trained_on):
 )
 def test_a_simpler_model_wins_only_on_clear_evidence(right, expected):
     questions = load(toy(40))
-    contenders = [
-        Contender(
+    candidates = [
+        CandidateModel(
             name, "", {}, Scores(questions, np.repeat(100.0 * (np.arange(40) < count), 2).reshape(-1, 2)), 0
         )
         for name, count in zip(("recipe", "plain", "start"), right, strict=True)
     ]
-    chosen, reasons = choose(*contenders)
+    chosen, reasons = choose(*candidates)
     assert (chosen.name, bool(reasons)) == (expected, expected != "recipe")
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import trainer
 from tests.tiny import toy
-from tests.trainer.model.test_windows import cutter
+from tests.trainer.model.test_windows import windower
 from trainer.data.metrics import score_answer
 from trainer.data.questions import Question
 from trainer.model.consensus import consensus, mutual_f1
@@ -41,7 +41,7 @@ def test_answers_that_agree_outvote_a_lone_likelier_one(texts, chosen):
 
 def test_the_decoder_changes_the_span_and_not_the_choice_to_abstain():
     context = "attic is in cellar where cellar"
-    (window,) = cutter().cut("where?", context)
+    (window,) = windower().cut("where?", context)
     logits = np.full((2, len(window)), -9, np.float32)
     logits[:, len(window.head) + np.array([0, 3, 5])] = [5.0, 4.9, 4.9]
     likeliest, agreed = (decode(context, [(window, logits)], 1, 1, way) for way in ("likeliest", "consensus"))
@@ -50,7 +50,7 @@ def test_the_decoder_changes_the_span_and_not_the_choice_to_abstain():
 
 
 def test_a_span_in_two_windows_votes_once():
-    windows = cutter().cut("where?", "lamp " * 60)
+    windows = windower().cut("where?", "lamp " * 60)
     spans = best_spans([(window, np.zeros((2, len(window)))) for window in windows], 1, 1, 1000)
     assert len(windows) == 2
     assert sorted(span.start for span in spans) == list(range(0, 300, 5))

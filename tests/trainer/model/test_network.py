@@ -20,7 +20,7 @@ needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA d
 def test_windows_read_together_give_what_transformers_gives_for_each(family, device, tmp_path):
     pretrained = load_pretrained(tiny.save_model(tmp_path, family))
     answerer = Answerer.build(pretrained, ReaderOptions(precision="fp32"), torch.device(device))
-    outputs = answerer.network.eval()([answerer.cutter.cut(*pair)[0] for pair in PAIRS])
+    outputs = answerer.network.eval()([answerer.windower.cut(*pair)[0] for pair in PAIRS])
     assert answerer.network.packed == (device == "cpu" and family in PACKABLE)
 
     reference = AutoModelForQuestionAnswering.from_pretrained(tmp_path)
@@ -38,7 +38,7 @@ def test_windows_read_together_give_what_transformers_gives_for_each(family, dev
 def test_attention_with_dropout_averages_to_attention_without(tmp_path):
     pretrained = load_pretrained(tiny.save_model(tmp_path, dropout=0.0, layers=1))
     answerer = Answerer.build(pretrained, ReaderOptions(precision="fp32"), torch.device("cpu"))
-    windows = answerer.cutter.cut(*PAIRS[1])
+    windows = answerer.windower.cut(*PAIRS[1])
     exact = answerer.network.eval()(windows).start_logits[0]
     pretrained.model.bert.encoder.layer[0].attention.self.dropout.p = 0.3
     noisy = answerer.network.train()(windows * 300).start_logits
@@ -55,7 +55,7 @@ def test_quick_dropout_drops_its_share_and_keeps_the_mean():
 
 def test_passes_hold_every_window_once(tiny_model):
     answerer = Answerer.build(load_pretrained(tiny_model), ReaderOptions(), torch.device("cpu"))
-    windows = [answerer.cutter.cut("where", "lamp " * n)[0] for n in range(120)]
+    windows = [answerer.windower.cut("where", "lamp " * n)[0] for n in range(120)]
     passes = answerer.network.passes(windows)
     assert len(passes) > 1
     assert sorted(number for numbers in passes for number in numbers) == list(range(120))

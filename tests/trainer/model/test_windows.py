@@ -10,7 +10,7 @@ from transformers import AutoTokenizer
 from tests import tiny
 from trainer.errors import TrainerError
 from trainer.model.decoding import decode
-from trainer.model.windows import NO_ANSWER, Cutter
+from trainer.model.windows import NO_ANSWER, Windower
 
 PUBLISHED = ["google-bert/bert-base-cased", "FacebookAI/roberta-base", "distilbert/distilbert-base-uncased"]
 
@@ -21,8 +21,8 @@ def tokenizer(name):
 
 
 @cache
-def cutter(name="bert", max_length=48, overlap=16):
-    return Cutter(tokenizer(name).backend_tokenizer, max_length, overlap)
+def windower(name="bert", max_length=48, overlap=16):
+    return Windower(tokenizer(name).backend_tokenizer, max_length, overlap)
 
 
 def peaked(window, start, end, null=0.0):
@@ -44,7 +44,7 @@ words = st.sampled_from(["lamp", "Köln", "3.5%", "don't", "东京", "👍🏽",
 def test_a_labelled_window_decodes_back_to_its_answer(name, before, answer, gap, after):
     text = gap.join(answer)
     context, start = f"{before}{gap}{text}{gap}{after}", len(before + gap)
-    windows = cutter(name).cut("where is it?", context)
+    windows = windower(name).cut("where is it?", context)
     # The span takes in the spaces beside it, as a mouse selection does.
     tokens = windows[0].passage.tokens_of(start - 1, start + len(text) + 1)
     assume(tokens[1] - tokens[0] < 16)
@@ -58,20 +58,20 @@ def test_a_labelled_window_decodes_back_to_its_answer(name, before, answer, gap,
 @pytest.mark.parametrize("name", ["bert", "roberta", "distilbert", *PUBLISHED])
 def test_a_short_passage_gives_the_tokenizers_own_ids(name):
     question, context = "where is it?", "The lamp is in the attic."
-    (window,) = cutter(name).cut(question, context)
+    (window,) = windower(name).cut(question, context)
     assert window.ids.tolist() == tokenizer(name)(question, context)["input_ids"]
 
 
 @given(count=st.integers(0, 300), question=st.integers(0, 2000))
 def test_windows_cover_the_passage_and_fit_whatever_the_question(count, question):
-    windows = cutter().cut("where " * question, "lamp " * count)
+    windows = windower().cut("where " * question, "lamp " * count)
     assert (windows[0].first, windows[-1].stop) == (0, count)
     assert all(len(window) == len(window.ids) <= 48 for window in windows)
     assert all(a.stop - b.first == 16 for a, b in pairwise(windows))
 
 
 def test_a_window_with_part_of_the_answer_is_not_labelled():
-    first, second, *_ = cutter().cut("where", "lamp " * 100)
+    first, second, *_ = windower().cut("where", "lamp " * 100)
     straddling = (first.stop - 1, first.stop)
     assert first.labels([straddling]) == (NO_ANSWER,)
     assert second.labels([straddling]) != (NO_ANSWER,)
@@ -79,12 +79,12 @@ def test_a_window_with_part_of_the_answer_is_not_labelled():
 
 def test_an_overlap_that_fills_the_window_is_refused():
     with pytest.raises(TrainerError, match="--overlap"):
-        cutter("bert", 48, 44)
+        windower("bert", 48, 44)
 
 
 def test_one_token_answers_are_found_unless_a_minimum_forbids_them():
     context = "the lamp is in the attic"
-    (window,) = cutter().cut("where", context)
+    (window,) = windower().cut("where", context)
     read = [peaked(window, *window.labels([(5, 5)])[0])]
     assert decode(context, read, 1, 30).span.text == "attic"
     assert len(decode(context, read, 2, 30).span.text.split()) >= 2
@@ -93,7 +93,7 @@ def test_one_token_answers_are_found_unless_a_minimum_forbids_them():
 @given(seed=st.integers(0, 10_000), shortest=st.integers(1, 3), longest=st.integers(3, 12))
 def test_the_decoder_finds_the_best_of_all_spans(seed, shortest, longest):
     context, rng = "lamp " * 70, np.random.default_rng(seed)
-    read = [(window, rng.normal(size=(2, len(window)))) for window in cutter().cut("where", context)]
+    read = [(window, rng.normal(size=(2, len(window)))) for window in windower().cut("where", context)]
     best, first, last = max(
         (logits[0, a - w.first + len(w.head)] + logits[1, b - w.first + len(w.head)], a, b)
         for w, logits in read
@@ -108,5 +108,5 @@ def test_the_decoder_finds_the_best_of_all_spans(seed, shortest, longest):
 
 @pytest.mark.parametrize("context", ["", " \n "])
 def test_an_empty_passage_gives_an_empty_answer(context):
-    (window,) = cutter("roberta").cut("where", context)
+    (window,) = windower("roberta").cut("where", context)
     assert decode(context, [peaked(window, 0, 0)], 1, 30).decide(None).text == ""

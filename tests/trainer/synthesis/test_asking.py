@@ -9,7 +9,7 @@ from tests.tiny import PLACES, row, table, toy, toy_rows
 from trainer.data.loading import load
 from trainer.data.passages import LONGEST_PIECE, pieces_to_ask_about
 from trainer.errors import TrainerError
-from trainer.synthesis.generator import Cue, Generator
+from trainer.synthesis.generator import AnswerCandidate, Generator
 
 
 @pytest.fixture
@@ -69,11 +69,11 @@ def test_long_passages_are_cut_into_pieces_that_lose_no_text(parts, repeats):
 
 
 def test_the_generator_learns_the_users_style(tiny_generator):
-    generator, cue = Generator(tiny_generator, 0), Cue("the lamp is in the attic", 19, 24)
-    assert len(generator.ask([cue], 8)[0]) > 1
+    generator, candidate = Generator(tiny_generator, 0), AnswerCandidate("the lamp is in the attic", 19, 24)
+    assert len(generator.ask([candidate], 8)[0]) > 1
     generator = Generator(tiny_generator, 0)
-    generator.learn([(cue, "where is the lamp?")], 1600)
-    assert generator.ask([cue], 8) == [["where is the lamp?"]]
+    generator.learn([(candidate, "where is the lamp?")], 1600)
+    assert generator.ask([candidate], 8) == [["where is the lamp?"]]
 
 
 def test_a_model_that_cannot_write_is_refused(ask, tiny_model):
@@ -82,7 +82,7 @@ def test_a_model_that_cannot_write_is_refused(ask, tiny_model):
 
 
 def test_a_script_without_spaces_reaches_the_generator_or_is_refused(ask):
-    assert "东" * 150 + "京" + "西" * 150 in Cue("东" * 200 + "京" + "西" * 200, 200, 201).prompt
+    assert "东" * 150 + "京" + "西" * 150 in AnswerCandidate("东" * 200 + "京" + "西" * 200, 200, 201).prompt
     with pytest.raises(TrainerError, match="lacks the characters"):
         ask(train=table(row("a", "灯在阁楼", "灯在哪里", "阁楼")))
 
@@ -114,7 +114,9 @@ def test_the_style_comes_from_original_questions_that_are_not_held_out(ask, monk
     real, held = (each | {"op": "original"} for each in toy_rows(2))
     copy = real | {"id": "copy", "op": "typo", "question": "whree?"}
     ask(train=table(real, held, copy), held_out=table(held), min_f1=0)
-    assert [(cue.context, question) for cue, question in lessons] == [(real["context"], real["question"])]
+    assert [(candidate.context, question) for candidate, question in lessons] == [
+        (real["context"], real["question"])
+    ]
 
 
 def test_copies_are_asked_about_only_without_originals_and_never_those_of_a_held_out_passage():

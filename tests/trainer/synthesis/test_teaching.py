@@ -8,7 +8,7 @@ import augment
 import trainer
 from tests import tiny
 from tests.tiny import row, table, toy
-from tests.trainer.model.test_windows import cutter, gaps, peaked, words
+from tests.trainer.model.test_windows import gaps, peaked, windower, words
 from trainer.data.loading import load
 from trainer.errors import TrainerError
 from trainer.options import TrainOptions
@@ -22,7 +22,7 @@ def label(data, model, out, **options):
 
 def first_step(data, **options):
     questions = load(data)
-    sampler = Sampler(questions, np.zeros(len(questions), int), cutter(), TrainOptions(**options), 1)
+    sampler = Sampler(questions, np.zeros(len(questions), int), windower(), TrainOptions(**options), 1)
     return next(sampler.steps(Position())).examples
 
 
@@ -31,13 +31,13 @@ def first_step(data, **options):
 def test_scores_cross_to_another_tokenizer_on_the_same_characters(teacher, student, before, answer, gap):
     opening = "".join(word + gap for word in before)
     context, span = f"{opening}{answer}{gap}lamp", (len(opening), len(opening) + len(answer))
-    taught = cutter(teacher).cut("where?", context)
+    taught = windower(teacher).cut("where?", context)
     tokens = taught[0].passage.tokens_of(*span)
     read = [peaked(window, *window.labels([tokens])[0]) for window in taught]
     if all(window.labels([tokens]) == ((0, 0),) for window in taught):
         return
     scores = TeacherScores.from_logits(context, read, answerable=1.0, temperature=1.0)
-    for window in cutter(student).cut("where?", context):
+    for window in windower(student).cut("where?", context):
         target = scores.in_window(window)
         np.testing.assert_allclose(target.sum(axis=1), 1, atol=2e-3)
         first, last = window.passage.tokens_of(*span)

@@ -27,7 +27,7 @@ def test_each_loss_sends_gradients_only_where_it_should(loss, reaches, tiny_mode
     answerer = Answerer.build(load_pretrained(tiny_model), options, torch.device("cpu"))
     domains = Domains.of(*sides, "binary")
     objective = AdversarialObjective(answerer.network, options, domains)
-    step = next(Sampler(load(sides), domains.classes, answerer.cutter, options, 1).steps(Position()))
+    step = next(Sampler(load(sides), domains.classes, answerer.windower, options, 1).steps(Position()))
     objective(step.examples)[1][loss].backward()
     model = answerer.network.model
     parts = {"encoder": model.bert, "head": model.qa_outputs, "discriminator": objective.discriminator}
@@ -59,7 +59,7 @@ def probe_accuracy(model):
     answerer = trainer.Reader(model, precision="fp32").answerer
     questions = load([toy(200, 5), toy(200, 5, "city")])
     features = answerer.network(
-        [answerer.cutter.cut(q.question, q.context)[0] for q in questions]
+        [answerer.windower.cut(q.question, q.context)[0] for q in questions]
     ).first_token
     features = torch.cat([features, torch.ones(400, 1)], dim=1)
     signs = torch.tensor([1.0, -1.0]).repeat_interleave(200)

@@ -75,17 +75,6 @@ def test_a_killed_run_goes_on_and_ends_as_an_unbroken_one(tiny_model, unbroken, 
     assert not (tmp_path / ".unfinished").exists()
 
 
-def test_a_checkpoint_that_holds_its_best_weights_as_the_first_release_did_goes_on(
-    tiny_model, unbroken, interrupted
-):
-    (best,) = (interrupted / ".unfinished").glob("best-*.pt")
-    checkpoint = torch.load(best.with_name("checkpoint.pt"))
-    checkpoint["history"]["best_weights"] = torch.load(best)
-    torch.save(checkpoint, best.with_name("checkpoint.pt"))
-    best.unlink()
-    assert results(train(tiny_model, interrupted).path) == results(unbroken)
-
-
 def test_the_best_step_is_saved_although_a_kill_came_after_a_better_one(tiny_model, tmp_path, monkeypatch):
     """On a GPU a resumed run may not find that better step again."""
     seen, validate = {}, Loop._validate

@@ -6,7 +6,7 @@ import pytest
 from tests import tiny
 from tests.tiny import row, table, toy
 from trainer.data.loading import load
-from trainer.model.windows import NO_ANSWER, Cutter
+from trainer.model.windows import NO_ANSWER, Windower
 from trainer.options import AdversarialOptions, TrainOptions
 from trainer.training import sampling
 from trainer.training.adversarial import Domains
@@ -15,9 +15,9 @@ from trainer.training.sampling import Position, Sampler
 
 
 def sampler(data, options, classes=None, epochs=1):
-    questions, cutter = load(data), Cutter(tiny.tokenizer("bert").backend_tokenizer, 48, 8)
+    questions, windower = load(data), Windower(tiny.tokenizer("bert").backend_tokenizer, 48, 8)
     return Sampler(
-        questions, np.zeros(len(questions)) if classes is None else classes, cutter, options, epochs
+        questions, np.zeros(len(questions)) if classes is None else classes, windower, options, epochs
     )
 
 
