@@ -14,6 +14,8 @@ UNFINISHED_DIR = ".unfinished"
 
 ORIGINAL = "original"
 COPY_SUFFIX = "-aug"
+# The key in a copy's `meta` that names the other passages it borrowed from, and its original question.
+MADE_FROM = "made-from"
 # The question of a row that only carries a passage from reading to augmenting. It is never written.
 NO_QUESTION = ""
 # SubjQA and QuAC end every passage with a word for unanswerable questions to point at.
