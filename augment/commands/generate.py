@@ -12,7 +12,7 @@ from typing import Any
 
 from augment.base.errors import AugmentError
 from augment.commands.summary import GenerateResult
-from augment.copying.augmenter import Augmenter
+from augment.copying.copier import Copier
 from augment.copying.fingerprint import fingerprint
 from augment.copying.pool import sample_pool
 from augment.ops.passage import Operation
@@ -60,7 +60,7 @@ def generate(
     options = AugmentOptions(n_aug, ops, alpha, preset, seed, lang, synonyms, protect, tagger)
     _check_run(options, originals, workers)
     terms = UserTerms.read(options)
-    versions = versions_of(Augmenter(options, terms))
+    versions = versions_of(Copier(options, terms))
 
     with ExitStack() as stack:
         # Connect first: a wrong address should not wait for the reading, nor cost a corpus to --overwrite.

@@ -12,7 +12,7 @@ from rich.text import Text
 from augment.base.errors import AugmentError
 from augment.base.terminal import counted, plain, printable, quoted
 from augment.commands.highlighting import EXCERPT_CHARACTERS, Mark, excerpt, stretches
-from augment.copying.augmenter import Augmenter, AugmentOptions, Copy
+from augment.copying.copier import AugmentOptions, Copier, Copy
 from augment.copying.pool import sample_pool
 from augment.copying.single.rows import questions_of
 from augment.corpus.passages import passage_bounds
@@ -42,7 +42,7 @@ def preview(
     with open_source(data, read, bare_passages=options.makes_questions) as source:
         first_number = source.first_copy_number
         pool = sample_pool(source.batches()) if options.borrows else {}
-        augmenter = Augmenter(options, first_number=first_number, pool=pool)
+        augmenter = Copier(options, first_number=first_number, pool=pool)
         parts: list[RenderableType] = [source.report, legend] if source.report.has_findings else [legend]
         for rows in islice(_passages(source), passages):
             parts += _show_passage(rows, augmenter.copies(rows), options)

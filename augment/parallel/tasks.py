@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from augment.base.arrays import batch_bounds, offsets_of, to_numpy, trim_shared
 from augment.base.errors import AugmentError
-from augment.copying.augmenter import Augmenter
+from augment.copying.copier import Copier
 from augment.copying.pool import Pool
 from augment.corpus.passages import passage_bounds
 from augment.corpus.schema import SHARED_CONTEXTS
@@ -55,7 +55,7 @@ class Job:
     versions: dict[str, Any] = field(compare=False)
 
 
-def versions_of(augmenter: Augmenter) -> dict[str, Any]:
+def versions_of(augmenter: Copier) -> dict[str, Any]:
     return {"version": version(PRODUCT), **augmenter.engine}
 
 
@@ -88,9 +88,9 @@ def make_shard(job: Job, task: Task) -> Shard:
 
 
 @lru_cache(maxsize=1)
-def _augmenter(job: Job) -> Augmenter:
+def _augmenter(job: Job) -> Copier:
     """Kept between tasks, with all that it has learnt about words."""
-    augmenter = Augmenter(job.options, job.terms, job.first_number, job.pool)
+    augmenter = Copier(job.options, job.terms, job.first_number, job.pool)
     if versions_of(augmenter) != job.versions:
         raise AugmentError(
             f"A worker has {versions_of(augmenter)}, and this machine {job.versions}. "

@@ -13,7 +13,7 @@ import pytest
 from rich.console import Console
 
 from augment.commands.generate import generate
-from augment.copying.augmenter import Augmenter, AugmentOptions
+from augment.copying.copier import AugmentOptions, Copier
 from augment.corpus.schema import SCHEMA, passage_id
 from augment.writing import CorpusFolder
 
@@ -68,7 +68,7 @@ def as_table(rows):
 
 
 def copies_of(context, questions, **options):
-    return Augmenter(AugmentOptions(**options)).copies(as_table(passage_rows(context, questions)))
+    return Copier(AugmentOptions(**options)).copies(as_table(passage_rows(context, questions)))
 
 
 def changes(context, copies):

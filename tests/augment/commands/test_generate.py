@@ -11,7 +11,7 @@ import pytest
 
 from augment.base.errors import AugmentError
 from augment.commands.generate import generate
-from augment.copying.augmenter import REVISION
+from augment.copying.copier import REVISION
 from augment.corpus.schema import SCHEMA
 from augment.parallel import tasks
 from augment.reading import ReadOptions, open_source

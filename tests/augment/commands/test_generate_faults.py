@@ -210,7 +210,7 @@ def test_two_different_runs_are_never_mixed(data, out, monkeypatch, change, fini
         case "version":
             monkeypatch.setattr("augment.parallel.tasks.version", lambda _: "99.0")
         case "revision":
-            monkeypatch.setattr("augment.copying.augmenter.REVISION", 99)
+            monkeypatch.setattr("augment.copying.copier.REVISION", 99)
         case "lexicon":
             monkeypatch.setattr("augment.lexicon.fingerprint", lambda: "another")
 

@@ -6,8 +6,8 @@ import pytest
 
 from augment.commands.generate import generate
 from augment.copying import long_texts
-from augment.copying.augmenter import Augmenter, AugmentOptions
 from augment.copying.batch import drafting
+from augment.copying.copier import AugmentOptions, Copier
 from tests.augment.passages import HARBOUR, HARBOUR_QUESTIONS, as_table, file_hashes, passage_rows, write_rows
 
 
@@ -33,7 +33,7 @@ def test_a_copy_of_a_long_passage_takes_little_more_memory_than_its_utf8(monkeyp
     # One emoji makes Python spend four bytes on every character.
     context = "🚢 " + f"{HARBOUR} " * 100
     table = as_table(passage_rows(context, HARBOUR_QUESTIONS))
-    augmenter = Augmenter(AugmentOptions(n_aug=64, ops=["rd"]))
+    augmenter = Copier(AugmentOptions(n_aug=64, ops=["rd"]))
     augmenter.augment(table)
 
     tracemalloc.start()

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from augment.base.errors import AugmentError
-from augment.copying.augmenter import AugmentOptions
+from augment.copying.copier import AugmentOptions
 from augment.lexicon.english import indefinite_article
 from augment.ops.draws import Draws, derive
 from tests.augment.passages import HARBOUR, HARBOUR_QUESTIONS, changes, copies_of

@@ -10,7 +10,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from augment.base.arrays import objects
-from augment.copying.augmenter import Augmenter, AugmentOptions
+from augment.copying.copier import AugmentOptions, Copier
 from augment.copying.pool import sample_pool
 from augment.options import EDA_OPERATIONS, OPERATION_NAMES, PRESETS
 from augment.text.edits import Edits, Passages, apply_edits
@@ -41,7 +41,7 @@ def rows_of(context, spans, prefix="q"):
 @cache
 def augmenter_with_terms(options):
     synonyms = {"old harbour": ("elder port",), "a": ("one",), "港口": ("码头",)}
-    return Augmenter(options, UserTerms(synonyms, protected=("large ships", "繁")))
+    return Copier(options, UserTerms(synonyms, protected=("large ships", "繁")))
 
 
 def replay(context, edits):
@@ -74,14 +74,14 @@ def test_every_span_survives(preset, op, passage, alpha, seed):
     context, spans = passage
     options = AugmentOptions(n_aug=3, ops=[op], alpha=alpha, preset=preset, seed=seed)
     table = as_table(rows_of(context, spans))
-    copies = Augmenter(options).copies(table)
+    copies = Copier(options).copies(table)
 
     for copy in copies:
         check_copy(context, spans, copy)
         assert copy.op == op
         assert copy.context.strip()
     assert len({context, *(copy.context for copy in copies)}) == len(copies) + 1, "no copy repeats"
-    assert Augmenter(options).copies(table) == copies
+    assert Copier(options).copies(table) == copies
 
 
 @pytest.mark.parametrize("lang", ["en", "de", "zh"])
@@ -100,7 +100,7 @@ def test_spans_survive_a_chain_of_copies(passage, presets):
     context, spans = passage
     answers = [context[start:end] for start, end in spans]
     for seed, preset in enumerate(presets):
-        augmenter = Augmenter(AugmentOptions(n_aug=1, alpha=0.3, preset=preset, seed=seed))
+        augmenter = Copier(AugmentOptions(n_aug=1, alpha=0.3, preset=preset, seed=seed))
         for copy in augmenter.copies(as_table(rows_of(context, spans))):
             check_copy(context, spans, copy)
             context, spans = copy.context, [copy.spans[span] for span in spans]
@@ -111,7 +111,7 @@ def test_spans_survive_a_chain_of_copies(passage, presets):
 @settings(max_examples=30)
 @given(batch=st.lists(passages(), min_size=2, max_size=4, unique_by=lambda passage: passage[0]))
 def test_a_passage_gets_the_same_copies_alone_as_among_others(preset, batch):
-    augmenter = Augmenter(AugmentOptions(n_aug=3, alpha=0.2, preset=preset))
+    augmenter = Copier(AugmentOptions(n_aug=3, alpha=0.2, preset=preset))
     groups = [rows_of(context, spans, f"p{n}q") for n, (context, spans) in enumerate(batch)]
     together, _ = augmenter.augment(as_table([row for rows in groups for row in rows]))
     alone = [row for rows in groups for row in augmenter.augment(as_table(rows))[0].to_pylist()]
@@ -136,7 +136,7 @@ POOL = sample_pool(
 def test_further_operations_keep_every_answer_on_its_own_characters(op, passage, alpha, seed):
     context, spans = passage
     rows = [row | {"question": f"Which pier did Olsen build {row['id']}?"} for row in rows_of(context, spans)]
-    augmenter = Augmenter(AugmentOptions(n_aug=3, ops=[op], alpha=alpha, seed=seed), pool=POOL)
+    augmenter = Copier(AugmentOptions(n_aug=3, ops=[op], alpha=alpha, seed=seed), pool=POOL)
     copies = augmenter.copies(as_table(rows))
     clusters = {
         0,
@@ -166,7 +166,7 @@ def test_further_operations_keep_every_answer_on_its_own_characters(op, passage,
     batch=st.lists(passages(SENTENCE_PIECES), min_size=2, max_size=3, unique_by=lambda passage: passage[0])
 )
 def test_a_mix_of_all_operations_gives_the_same_copies_alone_as_among_others(batch):
-    augmenter = Augmenter(AugmentOptions(n_aug=6, ops=list(OPERATION_NAMES)), pool=POOL)
+    augmenter = Copier(AugmentOptions(n_aug=6, ops=list(OPERATION_NAMES)), pool=POOL)
     groups = [rows_of(context, spans, f"p{n}q") for n, (context, spans) in enumerate(batch)]
     together, tally = augmenter.augment(as_table([row for rows in groups for row in rows]))
     alone = [row for rows in groups for row in augmenter.augment(as_table(rows))[0].to_pylist()]

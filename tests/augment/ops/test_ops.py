@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from augment import AddQuestion, AugmentError, AugmentOptions
-from augment.copying.augmenter import Augmenter
+from augment.copying.copier import Copier
 from augment.copying.pool import PASSAGES_PER_DOMAIN, sample_pool
 from augment.corpus.schema import SCHEMA
 from augment.ops.typo import NEIGHBOURS
@@ -24,7 +24,7 @@ def made(context, questions, op, others=(), terms=None, changes=None, n_aug=20, 
     table = as_table(passage_rows(context, questions))
     table = table.from_pylist([row | (changes or {}) for row in table.to_pylist()], SCHEMA)
     pool = sample_pool([table, *(as_table(passage_rows(other, {"Why?": []})) for other in others)])
-    augmenter = Augmenter(AugmentOptions(n_aug=n_aug, ops=[op], **options), terms, pool=pool)
+    augmenter = Copier(AugmentOptions(n_aug=n_aug, ops=[op], **options), terms, pool=pool)
     return augmenter.augment(table, originals=False)[0].to_pylist()
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from augment import AddQuestion, AugmentError, DropQuestion, EditQuestion, Move, Replace, generate
-from augment.copying.augmenter import Augmenter, AugmentOptions
+from augment.copying.copier import AugmentOptions, Copier
 from augment.copying.fingerprint import fingerprint
 from tests.augment.passages import (
     USE_SMALL_SHARDS,
@@ -32,7 +32,7 @@ def copy_with(*edits):
 
     table = as_table(passage_rows("one two three", {"Which?": ["two"]}))
     table = table.set_column(6, "aliases", [[["2"]]])
-    augmenter = Augmenter(AugmentOptions(n_aug=1, ops=[my_op]))
+    augmenter = Copier(AugmentOptions(n_aug=1, ops=[my_op]))
     (row,) = augmenter.augment(table, originals=False)[0].to_pylist()
     return row["context"], *row["answers"]["text"], *row["answers"]["answer_start"], row["aliases"]
 

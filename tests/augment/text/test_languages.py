@@ -7,7 +7,7 @@ import pytest
 
 from augment.base.errors import AugmentError
 from augment.commands.generate import generate
-from augment.copying.augmenter import Augmenter, AugmentOptions
+from augment.copying.copier import AugmentOptions, Copier
 from tests.augment.passages import (
     CHINESE,
     GERMAN,
@@ -108,12 +108,12 @@ def test_chinese_gets_no_spaces(tmp_path):
 @pytest.mark.skipif(find_spec("pythainlp") is not None, reason="the segmenter is installed")
 def test_a_missing_segmenter_gets_its_install_line():
     with pytest.raises(AugmentError, match="pip install pythainlp"):
-        Augmenter(AugmentOptions(lang="th"))
+        Copier(AugmentOptions(lang="th"))
 
 
 def test_an_unknown_language_is_refused():
     with pytest.raises(AugmentError, match="no language 'klingon'"):
-        Augmenter(AugmentOptions(lang="klingon"))
+        Copier(AugmentOptions(lang="klingon"))
 
 
 @pytest.mark.parametrize(
@@ -154,12 +154,12 @@ def test_protected_terms_are_never_touched(tmp_path, preset):
 )
 def test_a_bad_synonym_file_is_refused(tmp_path, text, mentions):
     with pytest.raises(AugmentError, match=f"terms.txt.*{mentions}"):
-        Augmenter(AugmentOptions(synonyms=text_file(tmp_path, text)))
+        Copier(AugmentOptions(synonyms=text_file(tmp_path, text)))
 
 
 def test_a_missing_term_file_is_refused(tmp_path):
     with pytest.raises(AugmentError, match=r"absent\.txt, given as --protect"):
-        Augmenter(AugmentOptions(protect=tmp_path / "absent.txt"))
+        Copier(AugmentOptions(protect=tmp_path / "absent.txt"))
 
 
 def test_english_imports_nothing_heavy(tmp_path):

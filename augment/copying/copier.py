@@ -24,7 +24,7 @@ from augment.text.edits import Edits
 from augment.text.spans import Span
 from augment.text.terms import UserTerms
 
-__all__ = ["AugmentOptions", "Augmenter", "Copy"]
+__all__ = ["AugmentOptions", "Copier", "Copy"]
 
 # Raise this whenever the same inputs and options come to give other rows, or cut them into other shards,
 # so that a run begun before the change is not finished after it.
@@ -33,12 +33,12 @@ REVISION = 1
 PER_PASSAGE_REVISION = 1
 
 
-class Augmenter:
+class Copier:
     """Copies passages. A copy depends on the options, its own passage and questions, and the `pool`.
 
     >>> with open_source("train.json") as source:
     ...     rows = next(source.batches())
-    >>> for copy in Augmenter(AugmentOptions(n_aug=2)).copies(rows.slice(0, 1)):
+    >>> for copy in Copier(AugmentOptions(n_aug=2)).copies(rows.slice(0, 1)):
     ...     print(copy.op, copy.edits)
 
     `terms` stands in for the files that the options name. Copies are numbered from `first_number`, which is
