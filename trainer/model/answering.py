@@ -1,11 +1,10 @@
 """Put questions through a network, many windows at a time."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 
 from trainer.errors import TrainerError
@@ -78,9 +77,9 @@ class Answerer:
     def logits(self, pairs: Iterable[tuple[str, str]]) -> Iterator[tuple[str, Scored]]:
         """Each context, with its windows and their logits."""
         for group in self._groups(pairs):
-            logits = self._read([window for _, windows in group for window in windows])
+            logits = iter(self.network.logits([window for _, windows in group for window in windows]))
             for context, windows in group:
-                yield context, [(window, logits[window]) for window in windows]
+                yield context, [(window, next(logits)) for window in windows]
 
     def _groups(self, pairs: Iterable[tuple[str, str]]) -> Iterator[list[tuple[str, list[Window]]]]:
         group, size = [], 0
@@ -93,13 +92,3 @@ class Answerer:
                 group, size = [], 0
         if group:
             yield group
-
-    @torch.no_grad()
-    def _read(self, windows: Sequence[Window]) -> dict[Window, np.ndarray]:
-        logits = {}
-        for numbers in self.network.passes(windows):
-            together = [windows[number] for number in numbers]
-            outputs = self.network(together)
-            rows = torch.stack([outputs.start_logits, outputs.end_logits], dim=1).cpu().numpy()
-            logits.update({window: row[:, : len(window)] for window, row in zip(together, rows, strict=True)})
-        return logits

@@ -73,6 +73,16 @@ class Network(nn.Module):
             tokens += lengths[number]
         return groups
 
+    @torch.no_grad()
+    def logits(self, windows: Sequence[Window]) -> list[np.ndarray]:
+        """Each window's start and end logits, as an array of shape (2, len(window))."""
+        found = {}
+        for numbers in self.passes(windows):
+            outputs = self([windows[number] for number in numbers])
+            rows = torch.stack([outputs.start_logits, outputs.end_logits], dim=1).cpu().numpy()
+            found.update(zip(numbers, rows, strict=True))
+        return [found[number][:, : len(window)] for number, window in enumerate(windows)]
+
     def forward(self, windows: Sequence[Window]) -> Outputs:
         lengths = np.array([len(window) for window in windows])
         positions = np.arange(lengths.max())
