@@ -11,6 +11,7 @@ from augment.base.errors import AugmentError
 from augment.base.files import URL, Location
 from augment.base.terminal import printable
 from augment.corpus import recognise as corpus
+from augment.corpus.schema import MANIFEST
 from augment.reading.options import Data
 
 DATA_EXTENSIONS = re.compile(r"(\.(jsonl?|ndjson|[ct]sv|tab|txt|xls[xm]?|parquet|pq|arrow|gz))+$", re.I)
@@ -31,6 +32,11 @@ class Input:
     in_folder: bool = False
     sha256: str | None = None  # what the manifest says, for a corpus's shard
     argument: Location | None = None  # the file or folder that the user named
+
+    @property
+    def files(self) -> list[Location]:
+        """The file itself and, for a shard, the manifest that vouches for it."""
+        return [self.location, self.named_after / MANIFEST] if self.sha256 else [self.location]
 
     @property
     def is_prose(self) -> bool:

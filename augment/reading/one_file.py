@@ -7,7 +7,6 @@ from augment.base.errors import AugmentError
 from augment.base.files import fingerprint
 from augment.base.terminal import printable
 from augment.corpus.recognise import REBUILD
-from augment.corpus.schema import MANIFEST
 from augment.reading.bare import BareReader, NotBareError
 from augment.reading.checks.checker import FileChecker
 from augment.reading.collector import Collector
@@ -49,8 +48,7 @@ def read_questions(
         file_format = "corpus" if source.sha256 else f"{layout.name} ({container.name})"
         file = InputFile(str(location), source.domain, file_format, sha256, size)
         report.inputs.append(file)
-        manifest = source.named_after / MANIFEST if source.sha256 else location
-        report.local_paths += filter(None, dict.fromkeys([location.local_path, manifest.local_path]))
+        report.sources.append(source)
         for checked in checker:
             if isinstance(checked, Problem):
                 file.rejected += 1
@@ -89,7 +87,7 @@ def read_bare(source: Input, options: ReadOptions, collector: Collector, report:
         raise AugmentError(f"{location}: {printable(str(error))}") from None
     file = InputFile(str(location), source.domain, reader.name, sha256, size, rejected=len(problems))
     report.inputs.append(file)
-    report.local_paths += filter(None, [location.local_path])
+    report.sources.append(source)
     for problem in problems:
         report.rejections.append(Rejection(file.path, problem), len(problem.record))
     return True

@@ -12,6 +12,7 @@ from rich.table import Table
 
 from augment.base.errors import AugmentError
 from augment.base.terminal import counted, plain, printable, quoted
+from augment.reading.inputs import Input
 from augment.reading.records import Problem
 from augment.reading.spool import Spool
 
@@ -66,7 +67,7 @@ class Rejection(NamedTuple):
 @dataclass
 class ReadReport:
     inputs: list[InputFile] = field(default_factory=list)
-    local_paths: list[Path] = field(default_factory=list)
+    sources: list[Input] = field(default_factory=list)
     passages: int = 0
     characters: int = 0  # of the distinct passages
     made_ids: int = 0
@@ -76,6 +77,11 @@ class ReadReport:
     rejections: Spool[Rejection] = field(default_factory=Spool)
     # Files that were passed over. They do not change the rows, so the manifest leaves them out.
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def local_paths(self) -> list[Path]:
+        """The files on this machine that were read, which no output may replace."""
+        return [path for source in self.sources for file in source.files if (path := file.local_path)]
 
     @property
     def questions(self) -> int:
