@@ -12,6 +12,9 @@ from augment.reading.columns import role_named
 
 Data: TypeAlias = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
+BLANK_ANSWERS = ("unanswerable", "unlabelled")
+OFFSETS = ("characters", "characters-inclusive", "utf16", "words", "words-inclusive")
+
 
 @dataclass(frozen=True)
 class ReadOptions:
@@ -24,14 +27,25 @@ class ReadOptions:
         skip_invalid: Leave out the records that cannot be used, instead of refusing the input.
         locate_by_question: Where an answer has no offset and occurs more than once, take the occurrence
             whose surroundings share the most with the question.
+        blank_answers: Whether a question with a blank answer is "unanswerable" or "unlabelled". By default
+            it is unanswerable where its file has answers.
+        offsets: What the start and end of an answer count, where its text is not given: one of `OFFSETS`.
     """
 
     columns: Mapping[str, str] = field(default_factory=dict)
     encoding: str | None = None
     skip_invalid: bool = False
     locate_by_question: bool = False
+    blank_answers: str | None = None
+    offsets: str | None = None
 
     def __post_init__(self) -> None:
+        for option, value, choices in (
+            ("--blank-answers", self.blank_answers, BLANK_ANSWERS),
+            ("--offsets", self.offsets, OFFSETS),
+        ):
+            if value is not None and value not in choices:
+                raise AugmentError(f"{option} is {quoted(value)}. Choose one of {', '.join(choices)}.")
         try:
             io.TextIOWrapper(io.BytesIO(), encoding=self.encoding or "utf-8")
         except LookupError:
