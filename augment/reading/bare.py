@@ -72,7 +72,7 @@ class BareReader:
         try:
             for item in container.read(stream, size):
                 self.name = f"passages ({container.name})"
-                for result in [item] if isinstance(item, Problem) else self._read_value(*item):
+                for result in [item] if isinstance(item, Problem) else self.read_value(*item):
                     is_problem = isinstance(result, Problem)
                     found, unusable = found or not is_problem, unusable + 1 if is_problem else 0
                     if unusable > limits.MAX_UNUSABLE_RECORDS:
@@ -84,12 +84,10 @@ class BareReader:
         if not found:
             raise NotBareError
 
-    def _read_value(
-        self, place: str, value: Any, title: Any = "", depth: int = 0
-    ) -> Iterator[Bare | Problem]:
+    def read_value(self, place: str, value: Any, title: Any = "", depth: int = 0) -> Iterator[Bare | Problem]:
         if isinstance(value, list) and depth < _MAX_DEPTH:
             for number, each in enumerate(value, 1):
-                yield from self._read_value(f"{place}, item {number}".lstrip(", "), each, title, depth + 1)
+                yield from self.read_value(f"{place}, item {number}".lstrip(", "), each, title, depth + 1)
             return
         row = value if isinstance(value, dict) else {}
         roles = self._columns.match(tuple(row))
@@ -98,7 +96,7 @@ class BareReader:
             raise NotBareError
         title = row.get(roles.title, title)
         if not roles.context and isinstance(inner := row.get("paragraphs", row.get("data")), list):
-            yield from self._read_value(place, inner, title, depth + 1)
+            yield from self.read_value(place, inner, title, depth + 1)
             return
         try:
             if not roles.context:

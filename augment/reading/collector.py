@@ -9,12 +9,12 @@ from augment.reading.checks.checker import Checked
 from augment.reading.inputs import Input
 from augment.reading.layouts.rows import to_json
 from augment.reading.report import InputFile, ReadReport, RenamedId, Repair
-from augment.reading.store import DiskStore, MemoryStore, Row
+from augment.reading.store import Store
 
 
 class Collector:
     def __init__(self, report: ReadReport) -> None:
-        self.store: MemoryStore | DiskStore = MemoryStore()
+        self.store = Store()
         self._report = report
         self._passage_id = lru_cache(maxsize=1)(passage_id)
         self.highest_copy_number = 0
@@ -48,7 +48,7 @@ class Collector:
         texts, starts, repairs = zip(*spans, strict=True) if spans else ((), (), ())
         aliases = record.aliases and [alias for alias in dict.fromkeys(record.aliases) if alias not in texts]
         row = (question_id, record.title, record.question, texts, starts, labelled, aliases)
-        self._store_row(domain, record.context, (*row, source_id, passage, op, meta))
+        self.store.add(domain, record.context, (*row, source_id, passage, op, meta))
 
         file.questions += 1
         if not spans:
@@ -57,17 +57,16 @@ class Collector:
         elif any(repairs):
             self._note_repairs(checked, question_id, file)
 
-    def add_bare(self, title: str, context: str, domain: str) -> None:
+    def add_bare(self, title: str, context: str, domain: str, passage: str = "") -> None:
         """Hold a passage that has no questions, as one row whose question is empty."""
         row_id = f"passage-{_digest(domain, context)[:32]}"
         if not self.store.has_id(row_id):
-            lineage = (row_id, "", ORIGINAL)
-            self._store_row(domain, context, (row_id, title, NO_QUESTION, (), (), False, [], *lineage, "{}"))
+            lineage = (row_id, passage, ORIGINAL)
+            self.store.add(domain, context, (row_id, title, NO_QUESTION, (), (), False, [], *lineage, "{}"))
 
-    def _store_row(self, domain: str, context: str, row: Row) -> None:
-        self.store.add(domain, context, row)
-        if self.store.is_full and isinstance(self.store, MemoryStore):
-            self.store = DiskStore(self.store)
+    def follows_renamed(self, source_id: str, domain: str, passage: str) -> bool:
+        """Whether the original of a copy with this lineage has been given another id."""
+        return self.store.has_id(_suffixed(source_id, domain, passage))
 
     def _unused_id(self, taken: str, domain: str, passage: str) -> str:
         """The suffix comes from the passage, so it is the same however the file is later cut or ordered."""

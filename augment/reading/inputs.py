@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from augment.base.errors import AugmentError
@@ -12,7 +12,6 @@ from augment.base.files import URL, Location
 from augment.base.terminal import printable
 from augment.corpus import recognise as corpus
 from augment.corpus.schema import MANIFEST
-from augment.reading.options import Data
 
 DATA_EXTENSIONS = re.compile(r"(\.(jsonl?|ndjson|[ct]sv|tab|txt|xls[xm]?|parquet|pq|arrow|gz))+$", re.I)
 # The parts of one Hugging Face split are one domain.
@@ -47,7 +46,9 @@ class Input:
         return self.in_folder and MARKDOWN.search(self.location.name) is not None
 
 
-def find_inputs(data: Data, notes: list[str], *, prose: bool = False) -> list[Input]:
+def find_inputs(
+    data: Sequence[str | os.PathLike[str]], notes: list[str], *, prose: bool = False
+) -> list[Input]:
     """Every file that `data` names, once, in a fixed order. What is passed over is told in `notes`."""
     arguments = [data] if isinstance(data, str | os.PathLike) else list(data)
     if not arguments:

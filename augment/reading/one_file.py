@@ -1,7 +1,7 @@
 """Read one input file: from its bytes, through its container and its layout, to checked rows."""
 
 import errno
-import tempfile
+from collections.abc import Iterable
 
 from augment.base.errors import AugmentError
 from augment.base.files import fingerprint
@@ -11,14 +11,16 @@ from augment.reading.bare import BareReader, NotBareError
 from augment.reading.checks.checker import FileChecker
 from augment.reading.collector import Collector
 from augment.reading.columns import Columns
+from augment.reading.containers.arrow import read_shard
 from augment.reading.containers.detect import ContainerReader, NotTextError
 from augment.reading.inputs import DATA_EXTENSIONS, Input
 from augment.reading.layouts.detect import LayoutReader
 from augment.reading.options import ReadOptions
 from augment.reading.progress import Progress
-from augment.reading.records import BrokenFileError, NotADatasetError, Problem, UnreadableFileError
+from augment.reading.records import BrokenFileError, Item, NotADatasetError, Problem, UnreadableFileError
 from augment.reading.report import InputFile, ReadReport, Rejection
 from augment.reading.spool import Spool
+from augment.reading.store import no_room
 
 
 def read_questions(
@@ -30,31 +32,23 @@ def read_questions(
     progress: Progress,
 ) -> None:
     location = source.location
-    container, layout = ContainerReader(columns, options.encoding), LayoutReader(columns)
-    checker = FileChecker(options.locate_by_question)
+    container = ContainerReader(columns, options.encoding)
     try:
         with location.open() as stream:
             sha256, size = fingerprint(stream)
             if source.sha256 not in (None, sha256):
                 raise AugmentError(f"{location} is damaged: it is not the shard that was written. {REBUILD}")
-            try:
-                for result in progress.counting(layout.read(container.read(stream, size))):
-                    checker.add(result)
-            except BrokenFileError as error:
-                if not options.skip_invalid:
-                    raise
-                checker.add(Problem("the rest of the file", "", str(error), "null"))
+            file = InputFile(str(location), source.domain, "corpus", sha256, size)
+            if source.sha256:
+                from augment.reading.sound_rows import pass_sound_rows
 
-        file_format = "corpus" if source.sha256 else f"{layout.name} ({container.name})"
-        file = InputFile(str(location), source.domain, file_format, sha256, size)
-        report.inputs.append(file)
-        report.sources.append(source)
-        for checked in checker:
-            if isinstance(checked, Problem):
-                file.rejected += 1
-                report.rejections.append(Rejection(file.path, checked), len(checked.record))
+                items = pass_sound_rows(read_shard(stream, size), source, file, columns, collector, report)
             else:
-                collector.add(checked, source, file)
+                items = container.read(stream, size)
+            layout = read_items(items, source, file, columns, options, collector, report, progress)
+        if not source.sha256:
+            file.format = f"{layout} ({container.name})"
+        report.sources.append(source)
     except UnreadableFileError as error:
         is_foreign = isinstance(error, NotTextError) and not DATA_EXTENSIONS.search(location.name)
         if not (source.in_folder and (is_foreign or isinstance(error, NotADatasetError))):
@@ -67,6 +61,36 @@ def read_questions(
         if error.errno == errno.ENOSPC:
             raise no_room(error) from None
         raise AugmentError(f"{location} cannot be read: {printable(str(error))}") from None
+
+
+def read_items(
+    items: Iterable[Item],
+    source: Input,
+    file: InputFile,
+    columns: Columns,
+    options: ReadOptions,
+    collector: Collector,
+    report: ReadReport,
+    progress: Progress,
+) -> str:
+    """Check and collect the values of one input, from a file or from memory. Return their layout's name."""
+    layout, checker = LayoutReader(columns), FileChecker(options.locate_by_question)
+    try:
+        for result in progress.counting(layout.read(items)):
+            checker.add(result)
+    except BrokenFileError as error:
+        if not options.skip_invalid:
+            raise
+        checker.add(Problem("the rest of the file", "", str(error), "null"))
+
+    report.inputs.append(file)
+    for checked in checker:
+        if isinstance(checked, Problem):
+            file.rejected += 1
+            report.rejections.append(Rejection(file.path, checked), len(checked.record))
+        else:
+            collector.add(checked, source, file)
+    return layout.name
 
 
 def read_bare(source: Input, options: ReadOptions, collector: Collector, report: ReadReport) -> bool:
@@ -91,10 +115,3 @@ def read_bare(source: Input, options: ReadOptions, collector: Collector, report:
     for problem in problems:
         report.rejections.append(Rejection(file.path, problem), len(problem.record))
     return True
-
-
-def no_room(error: Exception) -> AugmentError:
-    return AugmentError(
-        f"Large inputs are sorted in {tempfile.gettempdir()}, which cannot be written ({error}). "
-        "Free some space there, or set TMPDIR to another folder."
-    )

@@ -4,13 +4,23 @@ import io
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from augment.base.errors import AugmentError
 from augment.base.terminal import quoted
 from augment.reading.columns import role_named
 
-Data: TypeAlias = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
+
+class Frame(Protocol):
+    """An Arrow table, a polars or pandas frame or a Hugging Face `Dataset`, named without importing any."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+
+# Rows in memory: a frame, a list of dicts, or a dict of columns.
+InMemory: TypeAlias = Frame | Sequence[Mapping[str, Any]] | Mapping[str, Any]
+Data: TypeAlias = str | os.PathLike[str] | InMemory | Sequence[str | os.PathLike[str] | InMemory]
 
 BLANK_ANSWERS = ("unanswerable", "unlabelled")
 OFFSETS = ("characters", "characters-inclusive", "utf16", "words", "words-inclusive")

@@ -2,7 +2,6 @@
 
 import gc
 import mmap
-import sqlite3
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -10,6 +9,7 @@ from dataclasses import replace
 from itertools import groupby
 from operator import attrgetter
 
+import numpy as np
 import pyarrow as pa
 
 from augment.base.errors import AugmentError
@@ -19,13 +19,14 @@ from augment.reading import limits
 from augment.reading.bare import holds_questions
 from augment.reading.collector import Collector
 from augment.reading.columns import Columns
+from augment.reading.frames import Rows, parts_of
+from augment.reading.in_memory import read_in_memory
 from augment.reading.inputs import Input, find_inputs, named_after_argument
-from augment.reading.one_file import no_room, read_bare, read_questions
+from augment.reading.one_file import read_bare, read_questions
 from augment.reading.options import DEFAULT_OPTIONS, Data, ReadOptions
 from augment.reading.progress import Progress
 from augment.reading.report import InvalidDataError, ReadReport
-from augment.reading.store import DiskStore, MemoryStore
-from augment.reading.tables import to_tables
+from augment.reading.store import Store, no_room
 
 
 class Source:
@@ -34,22 +35,18 @@ class Source:
     Copies that are numbered from `first_copy_number` get ids that no row has.
     """
 
-    def __init__(self, store: MemoryStore | DiskStore, report: ReadReport, first_copy_number: int) -> None:
+    def __init__(self, store: Store, report: ReadReport, first_copy_number: int) -> None:
         self._store = store
         self.report = report
         self.first_copy_number = first_copy_number
-        self.is_large = isinstance(store, DiskStore)
+        self.is_large = store.is_on_disk
 
     def batches(self, *, shared_contexts: bool = False) -> Iterator[pa.Table]:
         """Tables in the corpus schema. A passage's rows are adjacent, and are never cut in two.
 
         With `shared_contexts`, that column is a dictionary with one entry for each passage.
         """
-        try:
-            yield from to_tables(self._store.passages(), shared_contexts=shared_contexts)
-        except sqlite3.OperationalError as error:
-            # Even reading can write, when it pushes pages out of SQLite's cache.
-            raise no_room(error) from None
+        return self._store.batches(shared_contexts=shared_contexts)
 
 
 @contextmanager
@@ -62,6 +59,7 @@ def open_source(
 ) -> Iterator[Source]:
     """Read and check all of `data`, so that any `AugmentError` comes before anything is written.
 
+    `data` is a path, a URL, `NAME=PATH` or rows in memory, or a list of these.
     With `bare_passages`, a file or folder that holds no questions gives a row with `NO_QUESTION` for each
     of its passages. `on_progress` is told now and then how many questions have been read.
 
@@ -73,20 +71,20 @@ def open_source(
     columns = Columns(options.columns)
     progress = Progress(on_progress)
     try:
-        try:
-            with _rare_cycle_collection(), ExitStack() as pipes:
-                inputs = find_inputs(data, report.notes, prose=bare_passages)
-                for _, group in groupby(inputs, attrgetter("argument")):
-                    files = [_reopenable(each, pipes) if bare_passages else each for each in group]
-                    is_bare = bare_passages and not any(holds_questions(each, options) for each in files)
-                    for each in files:
-                        if is_bare and read_bare(named_after_argument(each), options, collector, report):
-                            continue
-                        if not each.is_markdown_in_folder:
-                            read_questions(each, columns, options, collector, report, progress)
-            _measure(collector.store, report)
-        except sqlite3.OperationalError as error:
-            raise no_room(error) from None
+        with _rare_cycle_collection(), ExitStack() as pipes:
+            for argument in _arguments(data, report.notes, bare_passages):
+                if isinstance(argument, Rows):
+                    read_in_memory(argument, bare_passages, columns, options, collector, report, progress)
+                    continue
+                files = [_reopenable(each, pipes) if bare_passages else each for each in argument]
+                is_bare = bare_passages and not any(holds_questions(each, options) for each in files)
+                for each in files:
+                    if is_bare and read_bare(named_after_argument(each), options, collector, report):
+                        continue
+                    if not each.is_markdown_in_folder:
+                        read_questions(each, columns, options, collector, report, progress)
+            collector.store.finish()
+        _measure(collector.store, report)
         _check_outcome(report, options, "questions or passages" if bare_passages else "questions")
         yield Source(collector.store, report, collector.highest_copy_number + 1)
     finally:
@@ -110,6 +108,23 @@ def read_table(data: Data, options: ReadOptions = DEFAULT_OPTIONS) -> tuple[pa.T
         return pa.ipc.open_stream(pa.py_buffer(mapped)).read_all(), source.report
 
 
+def _arguments(data: Data, notes: list[str], prose: bool) -> list[Rows | list[Input]]:
+    """What each argument holds, in their order: its rows, or its files."""
+    parts = parts_of(data)
+
+    def files(stop: int, notes: list[str]) -> list[list[Input]]:
+        paths = [part for part in parts[:stop] if not isinstance(part, Rows)]
+        inputs = find_inputs(paths, notes, prose=prose) if paths or not parts else []
+        return [list(group) for _, group in groupby(inputs, attrgetter("argument"))]
+
+    # The files are found together, since one that is named twice is read once and namesakes are told apart.
+    arguments: list[Rows | list[Input]] = [*files(len(parts), notes)]
+    for position, part in reversed(list(enumerate(parts))):
+        if isinstance(part, Rows):
+            arguments.insert(len(files(position, [])), part)
+    return arguments
+
+
 @contextmanager
 def _rare_cycle_collection() -> Iterator[None]:
     """Reading makes many objects and few cycles, so Python's frequent search for them is wasted."""
@@ -126,12 +141,13 @@ def _reopenable(source: Input, pipes: ExitStack) -> Input:
     return replace(source, location=pipes.enter_context(source.location.reopenable()))
 
 
-def _measure(store: MemoryStore | DiskStore, report: ReadReport) -> None:
-    for first_id, length, questions in store.sizes():
-        report.passages += 1
-        report.characters += length
-        if length * questions > limits.MAX_PASSAGE_TIMES_QUESTIONS:
-            raise AugmentError(str(limits.too_many_questions(f"The passage of id {quoted(first_id)}")))
+def _measure(store: Store, report: ReadReport) -> None:
+    lengths = store.context_lengths
+    report.passages, report.characters = len(lengths), int(lengths.sum())
+    too_large = np.flatnonzero(lengths * store.question_counts > limits.MAX_PASSAGE_TIMES_QUESTIONS)
+    if len(too_large):
+        first_id = store.first_id(too_large[0])
+        raise AugmentError(str(limits.too_many_questions(f"The passage of id {quoted(first_id)}")))
 
 
 def _check_outcome(report: ReadReport, options: ReadOptions, wanted: str) -> None:

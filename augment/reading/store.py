@@ -1,142 +1,250 @@
-"""Hold checked rows and give them back passage by passage: in memory, or on disk once there are many."""
+"""Hold checked rows as Arrow, in memory or on disk, and give them back passage by passage."""
 
-import marshal
-import sqlite3
+import mmap
+import tempfile
+from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import groupby
-from operator import itemgetter
-from typing import NamedTuple, TypeAlias
+from contextlib import suppress
+from itertools import pairwise
+from typing import IO
 
-from augment.corpus.schema import passage_id
+import numpy as np
+import pyarrow as pa
+
+from augment.base.arrays import expand, integers, offsets_of, take_shared, trim_shared
+from augment.base.errors import AugmentError
+from augment.corpus.schema import SCHEMA, SHARED_CONTEXTS
+from augment.reading import tables
+from augment.reading.tables import Row, to_chunk
 
 MEMORY_CHARACTERS = 48_000_000
 ROW_OVERHEAD = 800
-_ID_MARKS = 1 << 23
+# Where passages are scattered, a pass visits every chunk, so each pass fetches several tables' rows.
+_TABLES_PER_PASS = 8
+_CONTEXT = SCHEMA.get_field_index("context")
 
-# id, title, question, answer texts, answer starts, labelled, aliases, source_id, passage_id, op, meta.
-# A plain tuple, since there can be millions. The passage_id is empty where it is that of the context.
-Row: TypeAlias = tuple[str, str, str, tuple[str, ...], tuple[int, ...], bool, list[str], str, str, str, str]
-
-
-class Passage(NamedTuple):
-    domain: str
-    context: str
-    rows: list[Row]
-
-    @property
-    def characters(self) -> int:
-        """About how much text its rows hold once each has the context."""
-        return sum(len(self.context) + len(row[1]) + len(row[2]) + len(row[10]) for row in self.rows)
+# A run is a stretch of adjacent rows that share a passage. Its `key` is the hash of the domain and the
+# context, `length` is the context's, and `characters` is its rows' text once each has the context.
+RUN = np.dtype([("key", np.int64), ("length", np.int32), ("rows", np.int32), ("characters", np.int64)])
 
 
-class MemoryStore:
-    def __init__(self) -> None:
-        self._ids: set[str] = set()
-        self._rows: dict[tuple[str, str], list[Row]] = {}
-        self._size = 0
+class Store:
+    """Takes rows one by one or a chunk at a time, then `finish`, and then serves them any number of times.
 
-    @property
-    def is_full(self) -> bool:
-        return self._size > MEMORY_CHARACTERS
-
-    def has_id(self, question_id: str) -> bool:
-        return question_id in self._ids
-
-    def add(self, domain: str, context: str, row: Row) -> None:
-        self._ids.add(row[0])
-        rows = self._rows.setdefault((domain, context), [])
-        self._size += ROW_OVERHEAD + len(row[2]) + len(row[10]) + (0 if rows else len(context))
-        rows.append(row)
-
-    def sizes(self) -> Iterator[tuple[str, int, int]]:
-        """For each passage: the id of its first question, its length, and its number of questions."""
-        return ((rows[0][0], len(context), len(rows)) for (_, context), rows in self._rows.items())
-
-    def passages(self) -> Iterator[Passage]:
-        """In the order in which they first appeared, each with its rows in the order of the input."""
-        return (Passage(domain, context, rows) for (domain, context), rows in self._rows.items())
-
-    def close(self) -> None:
-        self._ids, self._rows = set(), {}
-
-
-class DiskStore:
-    """The same, in a temporary SQLite database. SQLite unlinks its file at once, so no run can leave it.
-
-    A statement costs more than all the checks of a row. So rows gather in memory and go to disk together,
-    as one part for each of their passages.
+    Beyond `MEMORY_CHARACTERS` the chunks go to a file that has no name, so that no run can leave it behind.
+    Only a hash of each id and an entry for each run stay in memory.
     """
 
-    is_full = False
+    def __init__(self) -> None:
+        self._recent: dict[tuple[str, str], list[Row]] = {}
+        self._recent_ids: set[str] = set()
+        self._recent_size = 0
+        self._ids = _Hashes()
+        self._chunks = _Chunks()
+        self._runs: list[np.ndarray] = []
 
-    def __init__(self, earlier: MemoryStore) -> None:
-        # A pool of workers may draw the batches from a thread of its own.
-        self._database = sqlite3.connect("", check_same_thread=False)
-        self._database.executescript(
-            """
-            PRAGMA journal_mode = OFF;
-            PRAGMA page_size = 8192;
-            PRAGMA cache_size = -32000;
-            CREATE TABLE ids (id TEXT PRIMARY KEY) WITHOUT ROWID;
-            CREATE TABLE passages (
-                number INTEGER PRIMARY KEY, key TEXT UNIQUE, domain TEXT, length INTEGER, context TEXT
-            );
-            CREATE TABLE parts (
-                part INTEGER PRIMARY KEY, passage INTEGER, first_id TEXT, questions INTEGER, rows BLOB
-            );
-            """
-        )
-        # Marks the hash of each id on disk, so that few new ids need looking up there.
-        self._id_marks = bytearray(_ID_MARKS)
-        self._recent = earlier
-        self._flush()
+    @property
+    def is_on_disk(self) -> bool:
+        return self._chunks.file is not None
 
     def has_id(self, question_id: str) -> bool:
-        if self._recent.has_id(question_id):
-            return True
-        if not self._id_marks[hash(question_id) % _ID_MARKS]:
-            return False
-        query = self._database.execute("SELECT 1 FROM ids WHERE id = ?", (question_id,))
-        return query.fetchone() is not None
+        return question_id in self._recent_ids or question_id in self._ids
 
     def add(self, domain: str, context: str, row: Row) -> None:
-        self._recent.add(domain, context, row)
-        if self._recent.is_full:
+        self._recent_ids.add(row[0])
+        rows = self._recent.setdefault((domain, context), [])
+        self._recent_size += ROW_OVERHEAD + len(row[2]) + len(row[10]) + (0 if rows else len(context))
+        rows.append(row)
+        if self._recent_size > MEMORY_CHARACTERS:
             self._flush()
 
-    def _flush(self) -> None:
-        passages, parts, ids = [], [], []
-        for domain, context, rows in self._recent.passages():
-            key = f"{passage_id(context)} {len(context)} {domain}"
-            passages.append((key, domain, len(context), context))
-            parts.append((rows[0][0], len(rows), marshal.dumps(rows), key))
-            ids += [row[0] for row in rows]
-        for question_id in ids:
-            self._id_marks[hash(question_id) % _ID_MARKS] = True
-        insert = self._database.executemany
-        insert("INSERT OR IGNORE INTO passages VALUES (NULL, ?, ?, ?, ?)", passages)
-        insert("INSERT INTO parts SELECT NULL, number, ?, ?, ? FROM passages WHERE key = ?", parts)
-        insert("INSERT INTO ids VALUES (?)", zip(sorted(ids)))
-        self._recent = MemoryStore()
-
-    def sizes(self) -> Iterator[tuple[str, int, int]]:
-        self._finish()
-        # SQLite takes a bare column from the row that holds the minimum.
-        query = """SELECT first_id, length, sum(questions), min(part)
-                   FROM passages CROSS JOIN parts ON passage = number GROUP BY number"""
-        return (row[:3] for row in self._database.execute(query))
-
-    def passages(self) -> Iterator[Passage]:
-        self._finish()
-        passages = self._database.execute("SELECT domain, context FROM passages ORDER BY number")
-        parts = self._database.execute("SELECT passage, rows FROM parts ORDER BY passage, part")
-        for (domain, context), (_, its_parts) in zip(passages, groupby(parts, itemgetter(0)), strict=True):
-            yield Passage(domain, context, [row for _, rows in its_parts for row in marshal.loads(rows)])
-
-    def _finish(self) -> None:
+    def add_chunk(self, chunk: pa.RecordBatch, ids: list[str], runs: np.ndarray) -> bool:
+        """Add rows in the schema `SHARED_CONTEXTS`, unless an id repeats. Return whether they were added."""
         self._flush()
-        # Sorting once at the end costs far less than keeping an index in order.
-        self._database.execute("CREATE INDEX IF NOT EXISTS by_passage ON parts (passage, part, questions)")
+        hashes = _Hashes.of(ids)
+        if (hashes[1:] == hashes[:-1]).any() or self._ids.holds_any(hashes):
+            return False
+        self._keep(chunk, hashes, runs)
+        return True
+
+    def finish(self) -> None:
+        """Put the runs in the order of their passages, and the passages in that of their first rows."""
+        self._flush()
+        self._ids = _Hashes()
+        runs, self._runs = np.concatenate([np.empty(0, RUN), *self._runs]), []
+        order, self._first_run = _by_passage(runs)
+        self._run_start, self._run_rows = offsets_of(runs["rows"])[order], runs["rows"][order]
+        self.context_lengths = runs["length"][order[self._first_run[:-1]]]
+        self.question_counts = np.diff(offsets_of(self._run_rows)[self._first_run])
+        characters = offsets_of(runs["characters"][order])[self._first_run]
+        self._cuts = _table_cuts(offsets_of(self.question_counts), characters)
+
+    def first_id(self, passage: int) -> str:
+        return self._chunks.take(self._run_start[self._first_run[[passage]]], ["id"])["id"][0].as_py()
+
+    def batches(self, *, shared_contexts: bool) -> Iterator[pa.Table]:
+        """Tables of bounded size, with no passage cut in two, and its rows in the order of the input."""
+        for first in range(0, len(self._cuts) - 1, _TABLES_PER_PASS):
+            cuts = np.array(self._cuts[first : first + _TABLES_PER_PASS + 1])
+            rows, contexts = self._gather(cuts[0], cuts[-1])
+            bounds = offsets_of(self.question_counts[cuts[0] : cuts[-1]])[cuts - cuts[0]]
+            for start, stop in pairwise(bounds.tolist()):
+                shared = trim_shared(contexts[start:stop])
+                if shared_contexts:
+                    yield rows[start:stop].add_column(_CONTEXT, SHARED_CONTEXTS.field(_CONTEXT), shared)
+                else:
+                    texts = shared.dictionary_decode().cast(pa.string())
+                    yield rows[start:stop].add_column(_CONTEXT, SCHEMA.field(_CONTEXT), texts)
 
     def close(self) -> None:
-        self._database.close()
+        self._recent = {}
+        self._chunks.close()
+
+    def _flush(self) -> None:
+        if not self._recent:
+            return
+        runs = [
+            (hash(key), len(key[1]), len(rows), _characters(key[1], rows))
+            for key, rows in self._recent.items()
+        ]
+        self._keep(to_chunk(self._recent), _Hashes.of(list(self._recent_ids)), np.array(runs, RUN))
+        self._recent, self._recent_ids, self._recent_size = {}, set(), 0
+
+    def _keep(self, chunk: pa.RecordBatch, id_hashes: np.ndarray, runs: np.ndarray) -> None:
+        self._chunks.append(chunk)
+        self._ids.add(id_hashes)
+        self._runs.append(runs)
+
+    def _gather(self, first: int, stop: int) -> tuple[pa.Table, pa.DictionaryArray]:
+        """These passages' rows without their contexts, and the contexts with one entry for each passage."""
+        runs = slice(self._first_run[first], self._first_run[stop])
+        run, rank = expand(self._run_rows[runs])
+        others = [name for name in SCHEMA.names if name != "context"]
+        rows = self._chunks.take(self._run_start[runs][run] + rank, others)
+        texts = self._chunks.take(self._run_start[self._first_run[first:stop]], ["context"])["context"]
+        return rows, take_shared(texts.combine_chunks(), expand(self.question_counts[first:stop])[0])
+
+
+def no_room(error: Exception) -> AugmentError:
+    return AugmentError(
+        f"Large inputs are sorted in {tempfile.gettempdir()}, which cannot be written ({error}). "
+        "Free some space there, or set TMPDIR to another folder."
+    )
+
+
+def _characters(context: str, rows: list[Row]) -> int:
+    return sum(len(context) + len(row[1]) + len(row[2]) + len(row[10]) for row in rows)
+
+
+def _by_passage(runs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """An order of the runs that brings each passage's together, and where in it each passage begins."""
+    by_key = np.argsort(runs["key"], kind="stable")
+    is_first = np.ones(len(runs), bool)
+    is_first[1:] = (np.diff(runs["key"][by_key]) != 0) | (np.diff(runs["length"][by_key]) != 0)
+    first_of_run = np.empty_like(by_key)
+    first_of_run[by_key] = by_key[is_first][np.cumsum(is_first) - 1]
+    order = np.argsort(first_of_run, kind="stable")
+    return order, np.append(np.flatnonzero(first_of_run[order] == order), len(runs))
+
+
+def _table_cuts(rows: np.ndarray, characters: np.ndarray) -> list[int]:
+    """The passages at which tables begin, given the rows and characters that lie before each passage."""
+    cuts = [0]
+    while (first := cuts[-1]) < len(rows) - 1:
+        by_rows = np.searchsorted(rows, rows[first] + tables.TABLE_ROWS, "right")
+        by_characters = np.searchsorted(characters, characters[first] + tables.TABLE_CHARACTERS, "right")
+        cuts.append(max(first + 1, int(min(by_rows, by_characters)) - 1))
+    return cuts
+
+
+class _Hashes:
+    """A set of strings at eight bytes each: sorted arrays of their hashes, each under half of the last."""
+
+    def __init__(self) -> None:
+        self._arrays: list[np.ndarray] = []
+
+    @staticmethod
+    def of(texts: list[str]) -> np.ndarray:
+        return np.sort(np.fromiter(map(hash, texts), np.int64, len(texts)))
+
+    def add(self, hashes: np.ndarray) -> None:
+        while self._arrays and len(self._arrays[-1]) <= 2 * len(hashes):
+            hashes = np.concatenate([self._arrays.pop(), hashes])
+            hashes.sort(kind="stable")
+        self._arrays.append(hashes)
+
+    def __contains__(self, text: str) -> bool:
+        wanted = hash(text)
+        for array in self._arrays:
+            values = array.data
+            if values[bisect_left(values, wanted, hi=len(values) - 1)] == wanted:
+                return True
+        return False
+
+    def holds_any(self, hashes: np.ndarray) -> bool:
+        return any(
+            (each.take(each.searchsorted(hashes), mode="clip") == hashes).any() for each in self._arrays
+        )
+
+
+class _Chunks:
+    """Record batches laid end to end, from which any rows can be taken."""
+
+    def __init__(self) -> None:
+        self.file: IO[bytes] | None = None
+        self._in_memory: list[pa.RecordBatch] = []
+        self._bytes = 0
+        self._extents: list[tuple[int, int]] = []
+        self._first_rows = [0]
+
+    def append(self, chunk: pa.RecordBatch) -> None:
+        self._in_memory.append(chunk)
+        self._first_rows.append(self._first_rows[-1] + len(chunk))
+        self._bytes += chunk.nbytes
+        if self._bytes > MEMORY_CHARACTERS:
+            try:
+                self._spill()
+            except OSError as error:
+                raise no_room(error) from None
+
+    def take(self, rows: np.ndarray, columns: list[str]) -> pa.Table:
+        """Copy these rows. A dictionary is decoded, since it would keep the whole of its chunk alive."""
+        order = np.argsort(rows)
+        rows = rows[order]
+        bounds = np.searchsorted(rows, self._first_rows)
+        pieces = []
+        for number in np.flatnonzero(np.diff(bounds)).tolist():
+            own = rows[bounds[number] : bounds[number + 1]] - self._first_rows[number]
+            taken = self._read(number).select(columns).take(integers(own)).columns
+            decoded = [
+                each.dictionary_decode() if pa.types.is_dictionary(each.type) else each for each in taken
+            ]
+            pieces.append(pa.record_batch(decoded, columns))
+        table = pa.Table.from_batches(pieces)
+        is_in_order = (order[1:] > order[:-1]).all()
+        return table.combine_chunks() if is_in_order else table.take(integers(np.argsort(order)))
+
+    def close(self) -> None:
+        self._in_memory = []
+        if self.file:
+            # On a full disk, closing tries the write that has already been reported once more.
+            with suppress(OSError):
+                self.file.close()
+
+    def _spill(self) -> None:
+        file = self.file = self.file or tempfile.TemporaryFile()  # noqa: SIM115 - `close` closes it
+        for chunk in self._in_memory:
+            start = file.seek(-file.tell() % mmap.ALLOCATIONGRANULARITY, 1)
+            with pa.ipc.new_stream(file, chunk.schema) as writer:
+                writer.write_batch(chunk)
+            self._extents.append((start, file.tell() - start))
+        file.flush()
+        self._in_memory = []
+
+    def _read(self, number: int) -> pa.RecordBatch:
+        """A chunk on disk is mapped only while it is in use, so that its pages do not pile up in memory."""
+        if not self.file:
+            return self._in_memory[number]
+        start, size = self._extents[number]
+        mapped = mmap.mmap(self.file.fileno(), size, access=mmap.ACCESS_READ, offset=start)
+        return pa.ipc.open_stream(pa.py_buffer(mapped)).read_next_batch()

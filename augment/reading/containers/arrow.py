@@ -1,6 +1,7 @@
 """Parquet files, and the Arrow files that Hugging Face `datasets` saves."""
 
 from collections.abc import Iterable, Iterator
+from itertools import count
 from typing import Any, BinaryIO
 
 import pyarrow as pa
@@ -13,31 +14,64 @@ _BATCH_ROWS = 128
 _BATCH_BYTES = 16 * limits.MEBIBYTE
 # A character takes up to four bytes.
 _MAX_RECORD_BYTES = 4 * limits.MAX_RECORD_CHARACTERS
+# A damaged length makes Arrow ask for more memory than there is.
+_DAMAGE = (pa.ArrowException, OSError, ValueError, OverflowError, MemoryError)
 
 
 def read_parquet(file: BinaryIO, size: int) -> Iterator[Item]:
-    return _rows(_parquet_batches(file, size), "Parquet")
+    return rows_of(_explained(_parquet_batches(file, size), "Parquet"))
 
 
 def read_ipc(file: BinaryIO, size: int, *, has_footer: bool) -> Iterator[Item]:
-    return _rows(_ipc_batches(file, size, has_footer), "Arrow")
+    return rows_of(_explained(_ipc_batches(file, size, has_footer), "Arrow"))
 
 
-def _parquet_batches(file: BinaryIO, size: int) -> Iterator[pa.RecordBatch]:
+def read_shard(file: BinaryIO, size: int) -> Iterator[pa.RecordBatch]:
+    """A corpus's shard, a row group at a time, with each passage once, as it is stored."""
+    return _explained(_row_groups(file, size), "Parquet")
+
+
+def rows_of(batches: Iterable[pa.RecordBatch], first_number: int = 1) -> Iterator[tuple[str, Any]]:
+    numbers = count(first_number)
+    for batch in batches:
+        if len(set(batch.schema.names)) < batch.num_columns:
+            raise UnreadableFileError("two of its columns have the same name. Rename one.")
+        for start in range(0, len(batch), _BATCH_ROWS):
+            try:
+                rows = batch.slice(start, _BATCH_ROWS).to_pylist()
+            except _DAMAGE as error:
+                raise _damaged("data", error) from None
+            for row in rows:
+                yield f"row {next(numbers)}", row
+
+
+def _open_parquet(file: BinaryIO, size: int, **settings: Any) -> Any:
     import pyarrow.parquet as pq
 
     # With these settings a row group is read page by page, however large it is.
-    parquet = pq.ParquetFile(file, buffer_size=limits.MEBIBYTE, pre_buffer=False)
+    parquet = pq.ParquetFile(file, buffer_size=limits.MEBIBYTE, pre_buffer=False, **settings)
     groups = [parquet.metadata.row_group(index) for index in range(parquet.num_row_groups)]
     # Repeated values take no room even before compression, so each row counts for something too.
     limits.check_expansion(size, sum(group.total_byte_size + 16 * group.num_rows for group in groups))
-    for index, group in enumerate(groups):
+    for number, group in enumerate(groups, 1):
         if group.total_byte_size > _MAX_RECORD_BYTES * max(group.num_rows, 1):
-            raise limits.record_too_large(f"a row in row group {index + 1}")
+            raise limits.record_too_large(f"a row in row group {number}")
+    return parquet
+
+
+def _parquet_batches(file: BinaryIO, size: int) -> Iterator[pa.RecordBatch]:
+    parquet = _open_parquet(file, size)
+    for index in range(parquet.num_row_groups):
         first_row = next(parquet.iter_batches(1, row_groups=[index], use_threads=False), None)
         if first_row is not None:
             rows = min(_BATCH_ROWS, 1 + _BATCH_BYTES // (1 + first_row.nbytes))
             yield from parquet.iter_batches(rows, row_groups=[index], use_threads=False)
+
+
+def _row_groups(file: BinaryIO, size: int) -> Iterator[pa.RecordBatch]:
+    parquet = _open_parquet(file, size, read_dictionary=["context"])
+    for index in range(parquet.num_row_groups):
+        yield from parquet.iter_batches(row_groups=[index], use_threads=False)
 
 
 def _ipc_batches(file: BinaryIO, size: int, has_footer: bool) -> Iterator[pa.RecordBatch]:
@@ -52,21 +86,16 @@ def _ipc_batches(file: BinaryIO, size: int, has_footer: bool) -> Iterator[pa.Rec
         batch.validate(full=True)
         unpacked += batch.nbytes
         limits.check_expansion(size, unpacked)
-        yield from (batch.slice(start, _BATCH_ROWS) for start in range(0, len(batch), _BATCH_ROWS))
+        yield batch
 
 
-def _rows(batches: Iterator[pa.RecordBatch], kind: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    number = 0
+def _explained(batches: Iterator[pa.RecordBatch], kind: str) -> Iterator[pa.RecordBatch]:
     try:
-        for batch in batches:
-            if len(set(batch.schema.names)) < batch.num_columns:
-                raise UnreadableFileError("two of its columns have the same name. Rename one.")
-            for row in batch.to_pylist():
-                number += 1
-                yield f"row {number}", row
-    # A damaged length makes Arrow ask for more memory than there is.
-    except (pa.ArrowException, OSError, ValueError, OverflowError, MemoryError) as error:
-        why = printable(str(error).strip()[:200]) or "an impossible size"
-        raise BrokenFileError(
-            f"the {kind} file is cut off or damaged ({why}). Download or export it again."
-        ) from None
+        yield from batches
+    except _DAMAGE as error:
+        raise _damaged(f"{kind} file", error) from None
+
+
+def _damaged(what: str, error: Exception) -> BrokenFileError:
+    why = printable(str(error).strip()[:200]) or "an impossible size"
+    return BrokenFileError(f"the {what} is cut off or damaged ({why}). Download or export it again.")

@@ -175,8 +175,9 @@ def test_a_passage_with_too_many_questions_for_its_length(tmp_path, monkeypatch,
     assert "too many questions" in refusal(save_jsonl(tmp_path / "a.jsonl", rows))
 
 
-def test_reading_json_loads_no_heavy_library(tmp_path):
-    program = "import sys, augment.reading as r; r.read_table(sys.argv[1]); print(*sys.modules)"
+@pytest.mark.parametrize(("function", "also"), [("validate", ["pyarrow.compute"]), ("read_table", [])])
+def test_reading_json_loads_no_heavy_library(tmp_path, function, also):
+    program = f"import sys, augment; augment.{function}(sys.argv[1]); print(*sys.modules)"
     path = save_jsonl(tmp_path / "a.jsonl", [question()])
     loaded = subprocess.run([sys.executable, "-c", program, path], capture_output=True, text=True, check=True)
-    assert {"pandas", "polars", "openpyxl", "fsspec", "pyarrow.compute"}.isdisjoint(loaded.stdout.split())
+    assert {"pandas", "polars", "openpyxl", "fsspec", *also}.isdisjoint(loaded.stdout.split())
