@@ -71,6 +71,11 @@ def _unpack_cell(cell: str, start: Any, context: str) -> Any:
 
 
 def _from_object(answer: dict[str, Any], leftovers: list[dict[str, Any]]) -> list[Answer]:
+    if "startOffset" in answer and "start" in answer:
+        raise BadRecordError(
+            "its span was marked on HTML or a dialogue, so it counts within one element and not within the "
+            "passage; label the plain text, with Label Studio's <Text> tag"
+        )
     parts: dict[str, Any] = {}
     others = {}
     for key, value in answer.items():

@@ -138,6 +138,10 @@ class Columns:
                 )
         return roles
 
+    def suffice(self, names: Sequence[str]) -> bool:
+        roles = self.match(tuple(names))
+        return all(getattr(roles, role) for role in self._needed)
+
     def recognised(self, names: Sequence[str]) -> int:
         """How many of these names have a role: a measure of how much a row looks like a header."""
         given = {simplified(name) for name in self._given.values() if name}

@@ -54,14 +54,16 @@ class FileChecker:
     def __iter__(self) -> Iterator[Checked | Problem]:
         records = (result for result in self._results if isinstance(result, Record))
         repairer = Repairer(records if self._has_doubtful_offsets else (), self._locate_by_question)
+        unusable = 0
         for result in self._results:
-            if isinstance(result, Problem):
-                yield result
-                continue
             try:
-                yield self._check(result, repairer)
+                outcome = result if isinstance(result, Problem) else self._check(result, repairer)
             except BadRecordError as error:
-                yield Problem(result.place, result.id, str(error), _as_json(result))
+                outcome = Problem(result.place, result.id, str(error), _as_json(result))  # type: ignore[arg-type]
+            unusable = unusable + 1 if isinstance(outcome, Problem) else 0
+            if unusable > limits.MAX_UNUSABLE_RECORDS:
+                raise limits.too_many_empty(limits.MAX_UNUSABLE_RECORDS, "unusable records")
+            yield outcome
 
     def _check(self, record: Record, repairer: Repairer) -> Checked:
         if record.context is not self._sound_context:

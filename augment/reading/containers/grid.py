@@ -12,9 +12,15 @@ HEADER_SEARCH_ROWS = 50
 _WIDEST_HEADER = 1000
 
 
-def header_score(cells: Sequence[str], columns: Columns) -> tuple[int, bool]:
-    """The header is the first row with the most known names. Where none is known, a title has one cell."""
-    return columns.recognised(cells[:_WIDEST_HEADER]), sum(map(bool, cells)) > 1
+def header_score(cells: Sequence[str], columns: Columns) -> tuple[bool, int, bool]:
+    """The header is the first row of several cells that has the needed columns.
+
+    Failing that, it is the first with the most known names, and a row of one cell is taken for a title.
+    """
+    names, is_wide = cells[:_WIDEST_HEADER], sum(map(bool, cells)) > 1
+    if is_wide and columns.suffice(names):
+        return True, 0, True
+    return False, columns.recognised(names), is_wide
 
 
 def read_grid(rows: Iterable[tuple[str, list[str]]], columns: Columns) -> Iterator[Item]:
@@ -22,8 +28,7 @@ def read_grid(rows: Iterable[tuple[str, list[str]]], columns: Columns) -> Iterat
     top = []
     for place, cells in islice(filled, HEADER_SEARCH_ROWS):
         top.append((place, cells))
-        roles = columns.match(tuple(cells[:_WIDEST_HEADER]))
-        if roles.context and roles.question:
+        if header_score(cells, columns)[0]:
             break
     if not top:
         raise NotADatasetError("it has no rows. Check that it was saved in full.")

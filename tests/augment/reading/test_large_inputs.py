@@ -150,6 +150,15 @@ def test_a_small_gzip_file_that_expands_without_end(tmp_path, start, filler, lim
     assert limit in refusal(tmp_path / "a.gz", skip_invalid=True)
 
 
+def test_the_limit_on_unusable_records_counts_those_that_fail_a_check(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_UNUSABLE_RECORDS", 10)
+    bad = [question(f"q{n}", answer="at noon") for n in range(15)]
+    assert "10 unusable records in a row" in refusal(
+        save_jsonl(tmp_path / "a.jsonl", [question("a"), *bad]), skip_invalid=True
+    )
+    assert read_rows(save_jsonl(tmp_path / "a.jsonl", [*bad[:8], question("a"), *bad[8:]]), skip_invalid=True)
+
+
 def test_nesting_in_an_extra_field(tmp_path):
     def nested(depth):
         return [nested(depth - 1)] if depth else 0

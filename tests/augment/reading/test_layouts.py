@@ -157,6 +157,13 @@ def test_label_studio_questions_that_were_typed_in_or_are_labels(tmp_path):
     }
 
 
+def test_label_studio_spans_on_html_are_refused_by_name(tmp_path):
+    result = span_result("/p[1]/text()[1]", "/p[1]/text()[1]")
+    result["value"] |= {"startOffset": 17, "endOffset": 24, "globalOffsets": {"start": 17, "end": 24}}
+    tasks = [task(1, {"result": [result]}, text=f"<p>{FERRY}</p>", question="When?")]
+    assert "marked on HTML" in refusal(save_json(tmp_path / "a.json", tasks))
+
+
 def test_label_studio_flat_exports(tmp_path):
     shared = {"text": FERRY, "question": "When?", "annotator": 1}
     rows = [

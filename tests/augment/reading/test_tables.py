@@ -5,6 +5,7 @@ import json
 import openpyxl
 import pytest
 
+from augment import read_passages
 from tests.augment.reading.samples import FERRY, HEADER, read_rows, read_spans, refusal, save_csv
 
 ROWS = [["q1", FERRY, "When does it leave?", "at dawn", 17], ["q2", FERRY, "Who steers?", "", ""]]
@@ -61,6 +62,11 @@ def test_spellings_of_an_offset(tmp_path, offset):
 def test_several_answers_in_a_cell(tmp_path, answer, start):
     path = save_csv(tmp_path / "a.csv", [HEADER, ["q", FERRY, "When?", answer, start]])
     assert read_spans(path) == {"q": [("at dawn", 17), ("dusk", 51)]}
+
+
+def test_a_row_that_holds_column_names_is_not_taken_for_the_header(tmp_path):
+    rows = [["text", "kind", "tag"], [FERRY, "news", "boats"], [" Once, long ago.", "story", "title"]]
+    assert read_passages(save_csv(tmp_path / "a.csv", rows))["context"].to_pylist() == [FERRY, rows[2][0]]
 
 
 def test_code_in_a_cell_is_not_run(tmp_path):
