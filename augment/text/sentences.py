@@ -22,18 +22,24 @@ _GAP = regex.compile(
            # Scraped text loses the space: "the best.So she"
            | (?<=\p{{Ll}}{{3}})[.!?] (?P<gap>) (?=\p{{Lu}}\p{{Ll}}|I\s)
            | [。！？] {_CLOSERS} (?P<gap>\s*+) (?![。！？])
-           | (?<=\S) (?P<gap>[^\S\n]*+\n[^\S\n]*+\n\s*+)
+           | (?<=[^\s\p{{GCB=Prepend}}]) (?P<gap>[^\S\n]*+\n[^\S\n]*+\n\s*+)
          ) (?=[^\s{_MARK}])""",
     regex.VERBOSE,
 )
 _FINISHED = regex.compile(rf"[.!?…؟।。！？]{_CLOSERS}$")
 _ENDS_UNSPACED = regex.compile(rf"[{UNSPACED}。！？」』]$")
+_CLUSTER = regex.compile(r"\X")
 _STEM_LETTERS = 5
 
 
 def split_sentences(text: str, whole: Ranges) -> list[Span]:
     """No boundary falls inside a span of `whole`, and each of those lies within one sentence."""
     first, last = len(text) - len(text.lstrip()), len(text.rstrip())
+    # A space is part of a grapheme cluster where an accent follows it, or an Arabic number sign precedes it.
+    if 0 < first < last and _CLUSTER.fullmatch(text, first - 1, first + 1):
+        first -= 1
+    if first < last < len(text) and _CLUSTER.fullmatch(text, last - 1, last + 1):
+        last += 1
     if whole.spans:
         first, last = min(first, whole.spans[0].start), max(last, whole.spans[-1].end)
     sentences = []

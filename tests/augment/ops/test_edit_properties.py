@@ -133,6 +133,8 @@ POOL = sample_pool(
 
 @pytest.mark.parametrize("op", FURTHER_OPERATIONS)
 @given(passage=passages(SENTENCE_PIECES), alpha=st.sampled_from([0.05, 1]), seed=st.integers(-5, 5))
+@example(passage=("Maria Olsen came. The \u0600 ", []), alpha=1, seed=0)
+@example(passage=(" \u0301Maria Olsen came \u0600 \n\nThe pier fell. The end.", []), alpha=1, seed=0)
 def test_further_operations_keep_every_answer_on_its_own_characters(op, passage, alpha, seed):
     context, spans = passage
     rows = [row | {"question": f"Which pier did Olsen build {row['id']}?"} for row in rows_of(context, spans)]
