@@ -27,7 +27,7 @@ from augment.text.words import Words
 class Analysis:
     """`passages` is what operations edit: the originals, after the paper's `cleaning` if there is any."""
 
-    passages: Passages[str]
+    passages: Passages
     cleaning: Edits | None
     words: Words
     # Passages that were expected to be English, and do not look it.
@@ -69,7 +69,7 @@ class Analyser:
             if traits & trait.LISTED:
                 yield span, synonyms
 
-    def analyse(self, passages: Passages[str], questions: list[str]) -> Analysis:
+    def analyse(self, passages: Passages, questions: list[str]) -> Analysis:
         """`questions` has one string for each passage, with all of its questions."""
         self._tags.clear()
         text = self._describe(passages.texts)
@@ -107,13 +107,13 @@ class Analyser:
     def _describe(self, texts: list[str]) -> DescribedWords:
         return DescribedWords(self._tokenise(texts), self.vocabulary)
 
-    def _spans(self, characters: Characters, passages: Passages[str]) -> tuple[np.ndarray, np.ndarray]:
+    def _spans(self, characters: Characters, passages: Passages) -> tuple[np.ndarray, np.ndarray]:
         """Locate the answers, and after them the protected terms."""
         base = np.repeat(characters.offsets[:-1], passages.span_counts)
         starts, ends = self._protected.find(characters)
         return np.append(base + passages.span_start, starts), np.append(base + passages.span_end, ends)
 
-    def _words(self, text: DescribedWords, passages: Passages[str], votes: np.ndarray) -> Words:
+    def _words(self, text: DescribedWords, passages: Passages, votes: np.ndarray) -> Words:
         """Protect what both presets do: the answers, the user's terms, and other languages from English."""
         tokens, characters = text.tokens, text.tokens.characters
         span_starts, span_ends = self._spans(characters, passages)

@@ -8,21 +8,17 @@ copies at once what a loop would do for each.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
-from typing import Generic, TypeVar
 
 import numpy as np
 
 from augment.base.arrays import expand, lengths_of, objects, offsets_of
 
-# A string, or something that stands in for a long one.
-Text = TypeVar("Text", covariant=True)
-
 
 @dataclass(frozen=True)
-class Passages(Generic[Text]):
+class Passages:
     """Texts and their spans. Each passage's spans follow the last one's; they may nest or repeat."""
 
-    texts: list[Text]
+    texts: list[str]
     span_counts: np.ndarray
     span_start: np.ndarray
     span_end: np.ndarray
@@ -35,13 +31,13 @@ class Passages(Generic[Text]):
         owner, rank = expand(self.span_counts[passages])
         return owner, offsets_of(self.span_counts)[passages][owner] + rank
 
-    def take(self, passages: np.ndarray) -> "Passages[Text]":
+    def take(self, passages: np.ndarray) -> "Passages":
         _, spans = self.spans_of(passages)
         texts = [self.texts[index] for index in passages.tolist()]
         return Passages(texts, self.span_counts[passages], self.span_start[spans], self.span_end[spans])
 
     @staticmethod
-    def join(parts: Sequence["Passages[Text]"]) -> "Passages[Text]":
+    def join(parts: Sequence["Passages"]) -> "Passages":
         return Passages(
             list(chain.from_iterable(part.texts for part in parts)),
             np.concatenate([part.span_counts for part in parts]),
@@ -76,7 +72,7 @@ class Edits:
         return Edits(passage[order], start[order], end[order], text[order])
 
 
-def apply_edits(passages: Passages[str], edits: Edits) -> Passages[str]:
+def apply_edits(passages: Passages, edits: Edits) -> Passages:
     """Return the edited passages, with every span on the same occurrence of the same text.
 
     Edits that overlap one another or reach into a span are a bug in an operation, and raise ValueError.
@@ -94,7 +90,7 @@ def apply_edits(passages: Passages[str], edits: Edits) -> Passages[str]:
     first_edit = _first_edits(edits, len(passages))
     growth = offsets_of(lengths_of(edits.text.tolist()) - (edits.end - edits.start))
     shift = growth[edits_before] - growth[first_edit[owner]]
-    texts = splice(passages.texts, edits)
+    texts = _splice(passages.texts, edits)
     return Passages(texts, passages.span_counts, passages.span_start + shift, passages.span_end + shift)
 
 
@@ -107,8 +103,7 @@ def _first_edits(edits: Edits, passages: int) -> np.ndarray:
     return np.searchsorted(edits.passage, np.arange(passages + 1))
 
 
-def splice(texts: list[str], edits: Edits) -> list[str]:
-    """Make the edited texts alone. The edits must have passed `apply_edits`."""
+def _splice(texts: list[str], edits: Edits) -> list[str]:
     first_edit = _first_edits(edits, len(texts))
     # Each edit keeps the text between the edit before it and itself; after the last comes the tail.
     edited = first_edit[1:] > first_edit[:-1]

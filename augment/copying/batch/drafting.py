@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from augment.base.arrays import batch_bounds, expand, offsets_of
-from augment.copying.long_texts import LongText, forget_long
 from augment.ops.draws import Draws, below, derive
 from augment.ops.eda import OPERATIONS
 from augment.options import EDA_OPERATIONS, SYNONYM_OPERATIONS, AugmentOptions
@@ -23,12 +22,11 @@ WORDS_AT_ONCE = 400_000
 
 @dataclass(frozen=True)
 class Drafts:
-    """What one operation made in part of a round. `slot` is the copy that each draft is meant to become."""
+    """What one operation made in part of a round."""
 
     op: str
-    slot: np.ndarray
     edits: Edits
-    passages: Passages[str | LongText]
+    passages: Passages
 
 
 @dataclass(frozen=True)
@@ -56,7 +54,7 @@ class Drafter:
         analysis: Analysis,
         seeds: np.ndarray,
         first_number: int,
-        seen: list[set[str | LongText]],
+        seen: list[set[str]],
         wanted: np.ndarray | None = None,
     ) -> None:
         self._ops = [op for op in options.usable_ops if op in EDA_OPERATIONS]
@@ -126,8 +124,7 @@ class Drafter:
         changes = np.maximum(1, (self._options.alpha_of(op) * (stop - first) + 1e-9).astype(np.int64))
         edits = OPERATIONS[self._options.preset][op](words, free, Draws(seeds, first, stop, changes))
         self._had_edits[slots[edits.passage]] = True
-        originals = self._analysis.passages.take(source)
-        return Drafts(op, slots, edits, forget_long(apply_edits(originals, edits), originals.texts, edits))
+        return Drafts(op, edits, apply_edits(self._analysis.passages.take(source), edits))
 
     def _keep_new(self, slots: np.ndarray, batch: np.ndarray, index: np.ndarray) -> None:
         texts = [drafts.passages.texts for drafts in self._drafts]
@@ -144,7 +141,7 @@ class Drafter:
         self._batch[slots[kept]], self._index[slots[kept]] = batch[kept], index[kept]
 
 
-def gather(copies: Copies, originals: Passages[str]) -> tuple[Passages[str | LongText], np.ndarray]:
+def gather(copies: Copies, originals: Passages) -> tuple[Passages, np.ndarray]:
     """Lay the originals and all drafts end to end, and say where each copy is among them."""
     parts = [originals, *(drafts.passages for drafts in copies.drafts)]
     first = offsets_of(np.array([len(part) for part in parts]))

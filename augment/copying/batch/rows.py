@@ -65,7 +65,7 @@ class Rows:
         row = self._bounds[source][version] + question
         columns = {
             "id": self._ids(row, rank[version], first_number),
-            "context": take_shared(strings(map(str, versions.texts)), version),
+            "context": take_shared(strings(versions.texts), version),
             "answers": self._answers(row, versions),
             "op": self._ops(row, rank[version] > 0, batch[version], copies),
         }

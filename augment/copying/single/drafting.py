@@ -9,7 +9,6 @@ from dataclasses import dataclass, field, replace
 
 from augment.base.errors import AugmentError
 from augment.base.terminal import printable, quoted
-from augment.copying.long_texts import LongText
 from augment.ops.apply import Asked, Copy, apply
 from augment.ops.checking import BadEditError
 from augment.ops.passage import Passage
@@ -23,7 +22,7 @@ TRIES = 6
 class Seen:
     """What a passage and its copies already hold. `contexts` is shared with the EDA operations."""
 
-    contexts: set[str | LongText] = field(default_factory=set)
+    contexts: set[str] = field(default_factory=set)
     rows: set[tuple[object, ...]] = field(default_factory=set)
 
 
