@@ -1,18 +1,28 @@
 """The user's own terms: the files behind --synonyms and --protect, and where their terms occur."""
 
+import csv
 import json
 import os
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from augment.base.arrays import preceding
 from augment.base.errors import AugmentError
 from augment.options import AugmentOptions
 from augment.text.characters import WHITESPACE, Characters
+
+# A comment starts at a # that begins a line or a word, outside quotes. "C#" and "size #2" are terms.
+_SYNONYMS_BEFORE_COMMENT = re.compile(r'(?>"[^"]*"|.)*?(?=^"?#|[\s,;]#(?!\d)|$)')
+# A protected term may hold a hashtag, so there the # must stand alone.
+_TERM_BEFORE_COMMENT = re.compile(r'(?>"[^"]*"|.)*?(?=^"?#|[\s,;]#\s|$)')
+_QUOTED = re.compile(r'"[^"]*"')
 
 
 @dataclass(frozen=True)
@@ -29,19 +39,36 @@ class UserTerms:
 
 
 def fold(text: str) -> str:
-    """Ignore case and the kind of whitespace, and move no character. Only İ grows when it is lowered."""
-    return re.sub(r"[^\S ]", " ", text.replace("İ", "I").lower().replace("ς", "σ"))
+    """Ignore case and the kind of whitespace or apostrophe, and move no character, as lowering İ would."""
+    return re.sub(r"[^\S ]", " ", text.replace("İ", "I").lower().replace("ς", "σ").replace("’", "'"))
+
+
+def spellings(term: str) -> set[str]:
+    """A folded term as it is written, and with its accents composed and decomposed."""
+    return set(map(fold, (term, unicodedata.normalize("NFC", term), unicodedata.normalize("NFD", term))))
 
 
 def read_protected(path: str | os.PathLike) -> tuple[str, ...]:
     """Read one term a line."""
-    return tuple(sorted({_tidy(line) for _, line in _lines(_read_text(path, "--protect"))}))
+    lines = _lines(_read_text(path, "--protect"), _TERM_BEFORE_COMMENT)
+    return tuple(sorted({_tidy(term) for _, line in lines for term in _protected_terms(line)} - {""}))
+
+
+def missing_terms(terms: Iterable[str], tables: Iterable[pa.Table]) -> tuple[str, ...]:
+    """Find the terms that are in no passage and no question of these corpus rows."""
+    missing = tuple(terms)
+    for table in tables if missing else ():
+        texts = [text for name in ("context", "question") for text in pc.unique(table[name]).to_pylist()]
+        found = TermFinder(missing).terms_in(Characters(texts))
+        if not (missing := tuple(term for term in missing if found.isdisjoint(spellings(term)))):
+            break
+    return missing
 
 
 def read_synonyms(path: str | os.PathLike) -> dict[str, tuple[str, ...]]:
     """Read lines of `a, b, c` (all stand for each other) or `a => b, c` (one way), or a JSON object."""
     text = _read_text(path, "--synonyms")
-    rules = _json_rules(path, text) if text.lstrip().startswith("{") else _line_rules(path, text)
+    rules = _json_rules(path, text) if text.lstrip().startswith(("{", "[")) else _line_rules(path, text)
     synonyms: dict[str, list[str]] = {}
     for terms, replacements in rules:
         for term in terms:
@@ -55,20 +82,25 @@ class TermFinder:
     """Finds terms of one word or several, in any case, but never inside a longer word."""
 
     def __init__(self, terms: Iterable[str]) -> None:
-        self._terms = {fold(term) for term in terms}
+        self._terms = {spelling for term in terms for spelling in spellings(term)}
         lengths: dict[str, set[int]] = {}
         for term in self._terms:
             lengths.setdefault(term[0], set()).add(len(term))
-        self._lengths = {first: sorted(sizes, reverse=True) for first, sizes in lengths.items()}
+        self._lengths = {first: sorted(sizes) for first, sizes in lengths.items()}
 
     def find(self, characters: Characters) -> tuple[np.ndarray, np.ndarray]:
         """Return the start and end of the longest term at each place where there is one."""
-        found = list(self._occurrences(characters)) if self._terms else []
-        starts, ends = np.array(found, np.int64).reshape(-1, 2).T
+        longest = dict(self._occurrences(characters)) if self._terms else {}
+        starts, ends = np.array(list(longest.items()), np.int64).reshape(-1, 2).T
         in_one_passage = characters.passage_at(starts) == characters.passage_at(ends)
         return starts[in_one_passage], ends[in_one_passage]
 
+    def terms_in(self, characters: Characters) -> set[str]:
+        """The folded terms that occur, those inside a longer term included."""
+        return {fold(characters.text[start:end]) for start, end in self._occurrences(characters)}
+
     def _occurrences(self, characters: Characters) -> Iterator[tuple[int, int]]:
+        """In order of their starts, and then from the shortest to the longest."""
         text, letter = fold(characters.text), characters.spaced_letters()
         is_edge = characters.starts_cluster & ~(letter & preceding(letter))
         for start in np.flatnonzero(is_edge & ~characters.are(WHITESPACE)).tolist():
@@ -76,14 +108,38 @@ class TermFinder:
                 end = start + length
                 if end < len(text) and text[start:end] in self._terms and is_edge[end]:
                     yield start, end
-                    break
+
+
+def _protected_terms(line: str) -> list[str]:
+    """A comma is part of the term, unless the line is a spreadsheet's row of quoted cells."""
+    return _cells(line) if line.startswith('"') and line.endswith('"') else [line]
+
+
+def _cells(line: str) -> list[str]:
+    """A spreadsheet that parts cells by tabs or semicolons leaves the commas inside them unquoted."""
+    unquoted = _QUOTED.sub("", line)
+    separator = next((each for each in "\t;" if each in unquoted), ",")
+    if separator == "," and unquoted == line:
+        return re.split("[,，、]", line)
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+
+
+def _as_typed(line: str) -> str:
+    """Undo a spreadsheet's quotes around a whole rule in one cell, or around the cell with the arrow."""
+    if _QUOTED.fullmatch(line.replace('""', "")):
+        return _cells(line)[0]
+    if "=>" in line and "=>" not in _QUOTED.sub("", line):
+        return ",".join(cell if "=>" in cell else f'"{cell}"' for cell in _cells(line))
+    return line
 
 
 def _line_rules(path: str | os.PathLike, text: str) -> Iterator[tuple[list[str], list[str]]]:
-    for number, line in _lines(text):
-        separator = "\t" if "\t" in line and "=>" not in line else "[,，、]"
+    for number, line in _lines(text, _SYNONYMS_BEFORE_COMMENT):
+        if not line.strip('",; \t'):
+            continue
         sides = [
-            [_tidy(term) for term in re.split(separator, side) if term.strip()] for side in line.split("=>")
+            [_tidy(term) for term in _cells(side.strip()) if term.strip()]
+            for side in _as_typed(line).split("=>")
         ]
         if len(sides) > 2 or not all(sides) or sum(map(len, sides)) < 2:
             raise AugmentError(
@@ -97,8 +153,12 @@ def _json_rules(path: str | os.PathLike, text: str) -> Iterator[tuple[list[str],
     example = 'Write an object such as {"car": ["automobile"]}.'
     try:
         entries = json.loads(text)
+    except RecursionError:
+        raise AugmentError(f"{path} is nested too deeply to be a list of synonyms. {example}") from None
     except ValueError as error:
         raise AugmentError(f"{path} is not valid JSON: {error}. {example}") from error
+    if not isinstance(entries, dict):
+        raise AugmentError(f"{path} holds a JSON list. {example}")
     for term, others in entries.items():
         if not isinstance(others, list) or not all(isinstance(t, str) and t.strip() for t in [term, *others]):
             raise AugmentError(f"{path}: the entry for {term!r} is not a list of terms. {example}")
@@ -114,10 +174,11 @@ def _read_text(path: str | os.PathLike, option: str) -> str:
         raise AugmentError(f"{path}, given as {option}, is not UTF-8. Save it as UTF-8.") from error
 
 
-def _lines(text: str) -> Iterator[tuple[int, str]]:
+def _lines(text: str, before_comment: re.Pattern[str]) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(text.splitlines(), 1):
-        if line.strip() and not line.lstrip().startswith("#"):
-            yield number, line.strip()
+        # A spreadsheet pads each row with separators, and writes an empty row as nothing else.
+        if content := before_comment.findall(line.strip())[0].strip(" \t,;"):
+            yield number, content
 
 
 def _tidy(term: str) -> str:

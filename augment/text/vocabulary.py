@@ -11,7 +11,7 @@ from augment.base.arrays import objects, offsets_of
 from augment.lexicon import english
 from augment.options import ENGLISH, AugmentOptions
 from augment.text.languages import SpacyLanguage, is_foreign_negation
-from augment.text.terms import UserTerms, fold
+from augment.text.terms import UserTerms, fold, spellings
 
 CAPITALISED = 1
 LOWER_CASE = 2
@@ -53,7 +53,8 @@ class Vocabulary:
         )
         self._listed: dict[str, list[tuple[str, tuple[str, ...]]]] = {}
         for term, synonyms in terms.synonyms.items():
-            self._listed.setdefault(fold(term), []).append((term, synonyms))
+            for spelling in spellings(term):
+                self._listed.setdefault(spelling, []).append((term, synonyms))
         self.describe = lru_cache(_CACHED_WORDS)(self._describe)
 
     def _describe(self, word: str) -> Description:
