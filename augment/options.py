@@ -4,29 +4,61 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from augment.base.errors import AugmentError
 
 # `augment.ops.passage.Operation` states the arguments; this module lies below the operations.
 Operation: TypeAlias = Callable[..., Iterable[Any]]
 
-OPERATION_NAMES = {
-    "sr": "synonym replacement",
-    "ri": "random insertion",
-    "rs": "random swap",
-    "rd": "random deletion",
-    "entity": "entity substitution",
-    "distract": "distractor sentences",
-    "crop": "cropping",
-    "move": "moving sentences",
-    "reword": "rewording questions",
-    "typo": "typos",
-    "cloze": "cloze questions",
+
+class BuiltIn(NamedTuple):
+    """A built-in operation.
+
+    function: where it is in `augment.ops`. The EDA operations have none, since the batch engine runs them.
+    per_question: it gives each question a passage of its own, and takes the question's index too.
+    needs_english: it passes over other languages. `tagger_will_do` lifts that where --tagger is given.
+    borrows: it takes names or sentences from other passages.
+    searches: it looks for the passages that are nearest to a question.
+    makes_questions: it can use a passage that has no questions.
+    """
+
+    description: str
+    function: str | None = None
+    per_question: bool = False
+    needs_synonyms: bool = False
+    needs_english: bool = False
+    tagger_will_do: bool = False
+    borrows: bool = False
+    searches: bool = False
+    makes_questions: bool = False
+
+
+# fmt: off
+OPERATIONS = {
+    "sr": BuiltIn("synonym replacement", needs_synonyms=True),
+    "ri": BuiltIn("random insertion", needs_synonyms=True),
+    "rs": BuiltIn("random swap"),
+    "rd": BuiltIn("random deletion"),
+    "entity": BuiltIn("entity substitution", "entity:substitute_entities",
+                      needs_english=True, tagger_will_do=True, borrows=True),
+    "distract": BuiltIn("distractor sentences", "distract:insert_distractors", borrows=True),
+    "crop": BuiltIn("cropping", "crop:crop"),
+    "move": BuiltIn("moving sentences", "move:move_sentences"),
+    "reword": BuiltIn("rewording questions", "reword:reword_questions", needs_english=True),
+    "typo": BuiltIn("typos", "typo:make_typos"),
+    "cloze": BuiltIn("cloze questions", "cloze:make_cloze_questions",
+                     needs_english=True, makes_questions=True),
 }
-EDA_OPERATIONS = ("sr", "ri", "rs", "rd")
-SYNONYM_OPERATIONS = ("sr", "ri")
-PRESETS = ("default", "paper")
+# fmt: on
+# Nothing is known of a user's function, so it is given all that it might use.
+_USERS_OWN = BuiltIn("", borrows=True, makes_questions=True)
+EDA_OPERATIONS = tuple(name for name, op in OPERATIONS.items() if op.function is None)
+# Each preset's own operations, with their shares of the copies. Any other operation has a share of 1.
+PRESETS = {
+    "default": dict.fromkeys(EDA_OPERATIONS, 1),
+    "paper": dict.fromkeys(EDA_OPERATIONS, 1),
+}
 ENGLISH = "en"
 DEFAULT_ALPHA = 0.1
 
@@ -37,6 +69,7 @@ class AugmentOptions:
 
     n_aug: copies of each passage.
     ops: the operations to draw from, one for each copy: names, and functions of the user's own.
+        Left out, they are the preset's.
     alpha: the share of a passage's words to change, for all operations or by operation (0.1 for the rest).
     preset: "default" keeps the text natural; "paper" is the paper's procedure.
     lang: a spaCy language code.
@@ -45,7 +78,7 @@ class AugmentOptions:
     """
 
     n_aug: int = 4
-    ops: Sequence[str | Operation] = EDA_OPERATIONS
+    ops: Sequence[str | Operation] | None = None
     alpha: float | Mapping[str, float] = DEFAULT_ALPHA
     preset: str = "default"
     seed: int = 0
@@ -62,13 +95,18 @@ class AugmentOptions:
         for path in (self.synonyms, self.protect):
             if not isinstance(path, str | os.PathLike | None):
                 raise AugmentError(f"--synonyms and --protect each take one file's path, not {path!r}.")
-        if self.preset not in PRESETS:
+        if not isinstance(self.preset, str) or self.preset not in PRESETS:
             raise AugmentError(f"There is no preset {self.preset!r}. Choose from: {', '.join(PRESETS)}.")
+        given = self.ops is not None
+        asked = tuple(PRESETS[self.preset]) if self.ops is None else self.ops
         # One spelling for one meaning, so that `rd,sr` resumes a run that was begun as `sr,rd`.
-        object.__setattr__(self, "ops", _checked_operations(self.ops))
+        object.__setattr__(self, "ops", _checked_operations(asked))
         object.__setattr__(self, "lang", self.lang.lower().replace("_", "-").partition("-")[0])
         self._check_alpha()
         self._check_combination()
+        # A preset makes do with those of its own operations that suit the language.
+        if given:
+            self._check_language()
         if not self.usable_ops:
             raise AugmentError(
                 f"{' and '.join(self.op_names)} need synonyms, and the built-in ones are English. "
@@ -77,12 +115,25 @@ class AugmentOptions:
 
     @cached_property
     def op_names(self) -> tuple[str, ...]:
-        return tuple(map(_name_of, self.ops))
+        return tuple(map(_name_of, self.ops or ()))
 
-    @property
+    @cached_property
     def functions(self) -> dict[str, Operation]:
         """The user's own operations, by name."""
-        return {_name_of(op): op for op in self.ops if not isinstance(op, str)}
+        return {_name_of(op): op for op in self.ops or () if not isinstance(op, str)}
+
+    @cached_property
+    def usable_ops(self) -> tuple[str, ...]:
+        """`op_names`, less those that have nothing to work with in this language."""
+        if self.lang == ENGLISH:
+            return self.op_names
+        lacking = [op for op in self.english_only_ops if not (self.synonyms and _traits(op).needs_synonyms)]
+        return tuple(op for op in self.op_names if op not in lacking)
+
+    @cached_property
+    def english_only_ops(self) -> tuple[str, ...]:
+        """Those of `op_names` that pass over a passage which should be English and is not."""
+        return tuple(op for op in self.op_names if _traits(op).needs_synonyms or self._needs_english(op))
 
     @property
     def is_eda_only(self) -> bool:
@@ -91,18 +142,25 @@ class AugmentOptions:
     @property
     def makes_questions(self) -> bool:
         """Whether passages that have no questions can be of use."""
-        return "cloze" in self.ops or bool(self.functions)
+        return any(_traits(op).makes_questions for op in self.op_names)
 
     @property
     def borrows(self) -> bool:
         """Whether an operation may take material from other passages."""
-        return "entity" in self.ops or "distract" in self.ops or bool(self.functions)
+        return any(_traits(op).borrows for op in self.op_names)
 
     @property
-    def usable_ops(self) -> tuple[str, ...]:
-        """`op_names`, less those that need synonyms where the language has none."""
-        has_synonyms = self.lang == ENGLISH or self.synonyms is not None
-        return tuple(op for op in self.op_names if has_synonyms or op not in SYNONYM_OPERATIONS)
+    def searches(self) -> bool:
+        """Whether an operation looks among other passages for those nearest to a question."""
+        return any(_traits(op).searches for op in self.op_names)
+
+    def shares(self, *, is_english: bool, has_questions: bool) -> dict[str, int]:
+        """The operations that can work on such a passage, each with its share of the copies."""
+        return {
+            op: PRESETS[self.preset].get(op, 1)
+            for op in self.usable_ops
+            if (is_english or not self._needs_english(op)) and (has_questions or _traits(op).makes_questions)
+        }
 
     def alpha_of(self, op: str) -> float:
         return float(self.alpha.get(op, DEFAULT_ALPHA) if isinstance(self.alpha, Mapping) else self.alpha)
@@ -115,16 +173,18 @@ class AugmentOptions:
                 f"--preset paper follows the paper: only {', '.join(EDA_OPERATIONS)}, and no --tagger. "
                 "Drop the preset, or make the other copies in a run of their own."
             )
-        for op in ("reword", "cloze"):
-            if op in self.ops and self.lang != ENGLISH:
+
+    def _needs_english(self, op: str) -> bool:
+        return _traits(op).needs_english and not (self.tagger and _traits(op).tagger_will_do)
+
+    def _check_language(self) -> None:
+        for op in filter(self._needs_english, self.op_names if self.lang != ENGLISH else ()):
+            if _traits(op).tagger_will_do:
                 raise AugmentError(
-                    f"{op} writes English questions. Leave it out of --ops for --lang {self.lang}."
+                    f"{op} knows names only in English. Pass --tagger MODEL for --lang {self.lang}, "
+                    "or leave it out of --ops."
                 )
-        if "entity" in self.ops and self.lang != ENGLISH and not self.tagger:
-            raise AugmentError(
-                f"entity knows names only in English. Pass --tagger MODEL for --lang {self.lang}, "
-                "or leave it out of --ops."
-            )
+            raise AugmentError(f"{op} writes English. Leave it out of --ops for --lang {self.lang}.")
 
     def _check_alpha(self) -> None:
         by_op = self.alpha if isinstance(self.alpha, Mapping) else dict.fromkeys(self.op_names, self.alpha)
@@ -136,6 +196,10 @@ class AugmentOptions:
                     f"--alpha is the share of words to change: above 0 and at most 1, not {alpha!r}. "
                     "To turn an operation off, leave it out of --ops."
                 )
+
+
+def _traits(op: str) -> BuiltIn:
+    return OPERATIONS.get(op, _USERS_OWN)
 
 
 def _name_of(op: str | Operation) -> str:
@@ -150,17 +214,17 @@ def _checked_operations(ops: Sequence[str | Operation]) -> tuple[str | Operation
         ops = [op.strip() for op in ops.split(",")]
     asked = [ops] if callable(ops) else list(ops)
     if not asked:
-        raise AugmentError(f"--ops names no operation. Choose from: {', '.join(OPERATION_NAMES)}.")
+        raise AugmentError(f"--ops names no operation. Choose from: {', '.join(OPERATIONS)}.")
     functions: dict[str, str | Operation] = {}
     for op in asked:
         if not callable(op):
             _check_operation(op, "--ops")
-        elif (name := _name_of(op)) in (*OPERATION_NAMES, "original") or functions.setdefault(name, op) != op:
+        elif (name := _name_of(op)) in (*OPERATIONS, "original") or functions.setdefault(name, op) != op:
             raise AugmentError(f"Two operations are called {name!r}. Give your function another name.")
-    return (*(op for op in OPERATION_NAMES if op in asked), *(functions[name] for name in sorted(functions)))
+    return (*(op for op in OPERATIONS if op in asked), *(functions[name] for name in sorted(functions)))
 
 
 def _check_operation(op: str, option: str) -> None:
-    if op not in OPERATION_NAMES:
-        known = ", ".join(f"{code} ({name})" for code, name in OPERATION_NAMES.items())
+    if op not in OPERATIONS:
+        known = ", ".join(f"{code} ({each.description})" for code, each in OPERATIONS.items())
         raise AugmentError(f"{option} names {op!r}, which is not an operation. Choose from: {known}.")

@@ -14,9 +14,9 @@ from augment.base.errors import AugmentError
 from augment.commands.summary import GenerateResult
 from augment.copying.copier import Copier
 from augment.copying.fingerprint import fingerprint
-from augment.copying.pool import sample_pool
+from augment.copying.pool import gather_pool
 from augment.ops.passage import Operation
-from augment.options import DEFAULT_ALPHA, EDA_OPERATIONS, ENGLISH, AugmentOptions
+from augment.options import DEFAULT_ALPHA, ENGLISH, AugmentOptions
 from augment.parallel.tasks import Job, cut_tasks, versions_of
 from augment.parallel.workers import LocalWorkers, ray_connection, run_on_ray
 from augment.reading import Data, ReadOptions, Source, open_source
@@ -32,7 +32,7 @@ def generate(
     out: str | os.PathLike,
     *,
     n_aug: int = 4,
-    ops: Sequence[str | Operation] = EDA_OPERATIONS,
+    ops: Sequence[str | Operation] | None = None,
     alpha: float | Mapping[str, float] = DEFAULT_ALPHA,
     preset: str = "default",
     seed: int = 0,
@@ -71,7 +71,7 @@ def generate(
         source = stack.enter_context(
             open_source(data, read, bare_passages=options.makes_questions, on_progress=start_early)
         )
-        pool = sample_pool(source.batches()) if options.borrows else {}
+        pool = gather_pool(options, source.batches())
         job = Job(uuid.uuid4().hex, options, terms, pool, source.first_copy_number, originals, versions)
         recorded = _recorded_options(job, read)
         with CorpusFolder(

@@ -13,11 +13,11 @@ from augment.base.errors import AugmentError
 from augment.base.terminal import counted, plain, printable, quoted
 from augment.commands.highlighting import EXCERPT_CHARACTERS, Mark, excerpt, stretches
 from augment.copying.copier import AugmentOptions, Copier, Copy
-from augment.copying.pool import sample_pool
+from augment.copying.pool import gather_pool
 from augment.copying.single.rows import questions_of
 from augment.corpus.passages import passage_bounds
 from augment.ops.passage import Question
-from augment.options import OPERATION_NAMES
+from augment.options import OPERATIONS
 from augment.reading import Data, ReadOptions, Source, open_source
 from augment.reading.options import DEFAULT_OPTIONS
 
@@ -41,7 +41,7 @@ def preview(
     legend = Text.assemble(("answer", ANSWER), "  ", ("[-removed-]", REMOVED), "  ", ("{+added+}", ADDED))
     with open_source(data, read, bare_passages=options.makes_questions) as source:
         first_number = source.first_copy_number
-        pool = sample_pool(source.batches()) if options.borrows else {}
+        pool = gather_pool(options, source.batches())
         augmenter = Copier(options, first_number=first_number, pool=pool)
         parts: list[RenderableType] = [source.report, legend] if source.report.has_findings else [legend]
         for rows in islice(_passages(source), passages):
@@ -72,7 +72,9 @@ def _show_passage(table: pa.Table, copies: list[Copy], options: AugmentOptions) 
     yield plain("original", "bold")
     yield framed(_with_answers(context, answers, start, end), start, end)
     for copy in copies:
-        yield plain(f"{copy.op}: {OPERATION_NAMES.get(copy.op, 'copy')}", "bold")
+        yield plain(
+            f"{copy.op}: {OPERATIONS[copy.op].description if copy.op in OPERATIONS else 'copy'}", "bold"
+        )
         before = {index: _wording(question, context) for index, question in enumerate(questions)}
         changed = [
             question

@@ -9,7 +9,7 @@ from rich.console import Group, RenderableType
 
 from augment.base.terminal import counted, plain
 from augment.copying.batch.drafting import MARGIN
-from augment.options import OPERATION_NAMES, AugmentOptions
+from augment.options import OPERATIONS, AugmentOptions
 from augment.reading import ReadReport
 
 
@@ -65,7 +65,8 @@ class GenerateResult:
     def _copy_lines(self) -> Iterator[str]:
         tally = self._tally
         by_op = ", ".join(
-            f"{count:,} by {OPERATION_NAMES.get(op, op)}" for op, count in self.copies_by_op.items()
+            f"{count:,} by {OPERATIONS[op].description if op in OPERATIONS else op}"
+            for op, count in self.copies_by_op.items()
         )
         yield f"Made {self.copies_made:,} of the {self.copies_asked:,} passage copies asked for: {by_op}."
         if missing := self.copies_asked - self.copies_made:
@@ -87,8 +88,7 @@ class GenerateResult:
                 f"There are no synonyms for --lang {options.lang}, so {can_run}. "
                 "Pass --synonyms FILE for the other two operations."
             )
-        needing_english = ("sr", "ri", "reword", "cloze", *(() if options.tagger else ("entity",)))
-        english_only = [op for op in options.op_names if op in needing_english]
+        english_only = options.english_only_ops
         if (foreign := self.passages_not_english) and not options.is_eda_only:
             if english_only:
                 yield (

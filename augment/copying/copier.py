@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from augment import lexicon
-from augment.copying.batch.drafting import MARGIN, Drafter
+from augment.copying.batch.drafting import MARGIN, BatchDrafter
 from augment.copying.batch.rows import Rows
 from augment.copying.pool import Pool
 from augment.copying.single.drafting import PassageDrafter, Seen
@@ -27,10 +27,9 @@ from augment.text.terms import UserTerms
 __all__ = ["AugmentOptions", "Copier", "Copy"]
 
 # Raise this whenever the same inputs and options come to give other rows, or cut them into other shards,
-# so that a run begun before the change is not finished after it.
+# so that a run begun before the change is not finished after it. The next is 3: version 0.1 wrote 2 in
+# corpora with operations beyond the EDA four.
 REVISION = 1
-# Raise this one instead where the EDA operations' copies stay the same, so that their corpora do too.
-PER_PASSAGE_REVISION = 1
 
 
 class Copier:
@@ -56,11 +55,12 @@ class Copier:
         self._analyser = Analyser(options, UserTerms.read(options) if terms is None else terms)
         self._first_number = first_number
         is_english = options.lang == ENGLISH
+        self._pool = pool or {}
         self._others = {
             domain: Others(
-                [Passage(text, name, self._analyser, (), is_english) for name, text in sample.items()]
+                Passage(each.text, name, self._analyser, (), is_english) for name, each in sample.items()
             )
-            for domain, sample in (pool or {}).items()
+            for domain, sample in self._pool.items()
         }
 
     @property
@@ -68,7 +68,7 @@ class Copier:
         """The versions of whatever decides the copies, beside the inputs and the options."""
         language, tagger = self._analyser.vocabulary.language, self._analyser.tagger
         return {
-            "revision": REVISION + (0 if self.options.is_eda_only else PER_PASSAGE_REVISION),
+            "revision": REVISION,
             **(language.versions if language else {"lexicon": lexicon.fingerprint()}),
             **(tagger.versions if tagger else {}),
         }
@@ -76,7 +76,7 @@ class Copier:
     def copies(self, rows: pa.Table) -> list[Copy]:
         """Return the copies that `generate` would write of the passage that these rows share."""
         _, made, _ = self._one_by_one(Rows(rows))
-        return [copy for copies in made for _, copy in sorted(copies.items())]
+        return [copy for copies in made for copy in copies]
 
     def augment(self, rows: pa.Table, *, originals: bool = True) -> tuple[pa.Table, Counter[str]]:
         """Return the rows of these passages' copies, and a tally of what was made and what could not be."""
@@ -87,7 +87,8 @@ class Copier:
             return grouped.with_copies(eda, self._first_number, originals=originals), eda.tally + tally
         records, made, tally = self._one_by_one(grouped)
         written = (
-            rows_of(own, copies, originals=originals) for own, copies in zip(records, made, strict=True)
+            rows_of(own, copies, self._pool.get(self._domain(own), {}), originals=originals)
+            for own, copies in zip(records, made, strict=True)
         )
         return to_table(chain.from_iterable(written)), tally
 
@@ -101,42 +102,37 @@ class Copier:
 
     def _eda_drafter(
         self, rows: Rows, analysis: Analysis, seen: list[Seen], wanted: np.ndarray | None = None
-    ) -> Drafter:
+    ) -> BatchDrafter:
         seeds = seed_passages(self.options.seed, rows.passages.texts)
         contexts = [each.contexts for each in seen]
-        return Drafter(self.options, analysis, seeds, self._first_number, contexts, wanted)
+        return BatchDrafter(self.options, analysis, seeds, self._first_number, contexts, wanted)
 
-    def _one_by_one(self, rows: Rows) -> tuple[list[list[Row]], list[dict[int, Copy]], Counter[str]]:
-        """For each passage, its rows and its copies by number; and the tally."""
+    def _one_by_one(self, rows: Rows) -> tuple[list[list[Row]], list[list[Copy]], Counter[str]]:
+        """For each passage, its rows and its copies in order; and the tally."""
         analysis, seen, tally = self._analyse(rows)
         records = rows.records()
         passages = list(self._passages(records, analysis))
+        # All are set up before any runs, so that no copy repeats a later passage of its own family.
         drafters = [
             PassageDrafter(self.options, passage, self._first_number, its_seen)
             for passage, its_seen in zip(passages, seen, strict=True)
         ]
-        wanted = [
-            drafter.fill_or_pass_on(rank) and bool(passage.questions)
-            for passage, drafter in zip(passages, drafters, strict=True)
-            for rank in range(self.options.n_aug)
-        ]
-        eda_drafter = self._eda_drafter(rows, analysis, seen, np.array(wanted, bool))
-        eda = eda_drafter.run()
-        tally["copies_near_answers"] = eda.tally["copies_near_answers"]
-        for source, rank, batch, index in np.column_stack(
-            [eda.source, eda.rank, eda.batch, eda.index]
-        ).tolist():
+        left_to_batch = np.zeros((len(passages), self.options.n_aug), bool)
+        for source, drafter in enumerate(drafters):
+            drafter.run()
+            tally.update(drafter.tally)
+            left_to_batch[source, drafter.left_to_batch] = True
+        made = [drafter.copies for drafter in drafters]
+        eda = self._eda_drafter(rows, analysis, seen, left_to_batch.ravel()).run()
+        tally.update(eda.tally)
+        places = np.column_stack([eda.source, eda.rank + self._first_number, eda.batch, eda.index])
+        for source, number, batch, index in places.tolist():
             drafts = eda.drafts[batch]
             edits = _edits_of(drafts.edits, index)
             if analysis.cleaning is not None:
                 edits = _compose(_edits_of(analysis.cleaning, source), edits)
-            drafters[source].add_eda_copy(rank, apply(drafts.op, passages[source], edits))
-        for source, rank in eda_drafter.slots_with_edits():
-            drafters[source].had_edits.add(rank)
-        for drafter in drafters:
-            tally.update(drafter.fill_the_rest())
-        made = [{self._first_number + rank: copy for rank, copy in each.copies.items()} for each in drafters]
-        return records, made, tally
+            made[source].append(apply(drafts.op, number, passages[source], edits))
+        return records, [sorted(copies, key=lambda copy: copy.number) for copies in made], tally
 
     def _passages(self, records: list[list[Row]], analysis: Analysis) -> Iterator[Passage]:
         words = analysis.words
@@ -151,8 +147,12 @@ class Copier:
                 questions_of(rows),
                 is_english=self.options.lang == ENGLISH and not is_foreign,
                 free_words=spans[first:stop],
-                others=self._others.get(rows[0]["domain"]) or self._others.get("") or Others(),
+                sample=self._others.get(self._domain(rows)) or Others(),
             )
+
+    def _domain(self, rows: list[Row]) -> str:
+        """Domains past the pool's limit share the sample that has no name."""
+        return rows[0]["domain"] if rows[0]["domain"] in self._pool else ""
 
 
 def _edits_of(edits: Edits, passage: int) -> list[Replace]:

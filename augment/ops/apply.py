@@ -2,12 +2,12 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from augment.base.terminal import quoted
 from augment.ops.checking import BadEditError, check_edit
-from augment.ops.edits import AddQuestion, DropQuestion, Edit, EditQuestion, Move, Replace
+from augment.ops.edits import AddQuestion, Borrow, DropQuestion, Edit, EditQuestion, Move, Replace
 from augment.ops.passage import Passage, Question
 from augment.text.spans import Span
 
@@ -19,14 +19,17 @@ Asked = tuple[int | None, Question]
 class Copy:
     """One copy of a passage. `spans` maps each answer's (start, end) in the original to its place here.
 
-    In `edits`, which are ordered by position, a move is a deletion and an insertion.
+    In `edits`, which are ordered by position, a move is a deletion and an insertion. `borrowed` has the ids
+    of the passages that lent it text. Where each question gets a passage of its own, those share a `number`.
     """
 
     op: str
+    number: int
     context: str
     edits: tuple[Replace, ...]
     spans: dict[Span, Span]
     questions: tuple[Asked, ...]
+    borrowed: frozenset[str]
 
 
 class _Piece(NamedTuple):
@@ -39,14 +42,17 @@ class _Piece(NamedTuple):
     edit: Replace | None
 
 
-def apply(op: str, passage: Passage, edits: Sequence[Edit]) -> Copy:
-    """Raise `BadEditError` for edits that would break an answer or contradict one another."""
+def apply(op: str, number: int, passage: Passage, edits: Sequence[Edit], only: int | None = None) -> Copy:
+    """Raise `BadEditError` for edits that would break an answer or contradict one another.
+
+    The copy has all the questions that the edits leave, or `only` the one with this index.
+    """
     for edit in edits:
         check_edit(edit, passage)
     context, splices, pieces = _splice(passage.text, edits)
     if splices and not context.strip():
         raise BadEditError("its edits leave nothing of the passage")
-    asked = _questions(passage, edits)
+    asked = _questions(passage, edits, only)
     answers = dict.fromkeys(answer for _, question, _ in asked for answer in question.answers)
     spans = {answer: _carry(passage, answer, pieces) for answer in answers}
     questions = []
@@ -54,8 +60,9 @@ def apply(op: str, passage: Passage, edits: Sequence[Edit]) -> Copy:
         carried = tuple(spans[answer] for answer in question.answers)
         is_same = all(passage[old] == context[slice(*spans[old])] for old in question.answers)
         aliases = question.aliases if carried and (is_same or has_new_aliases) else ()
-        questions.append((index, replace(question, answers=carried, aliases=aliases)))
-    return Copy(op, context, tuple(splices), spans, tuple(questions))
+        questions.append((index, Question(question.text, carried, aliases, question.labelled)))
+    borrowed = frozenset(edit.passage_id for edit in edits if isinstance(edit, Borrow))
+    return Copy(op, number, context, tuple(splices), spans, tuple(questions), borrowed)
 
 
 def _splice(text: str, edits: Sequence[Edit]) -> tuple[str, list[Replace], list[_Piece]]:
@@ -100,15 +107,17 @@ def _carry(passage: Passage, answer: Span, pieces: list[_Piece]) -> Span:
     return Span(head.new_start + answer.start - head.start, tail.new_end - (tail.end - answer.end))
 
 
-def _questions(passage: Passage, edits: Sequence[Edit]) -> list[tuple[int | None, Question, bool]]:
+def _questions(
+    passage: Passage, edits: Sequence[Edit], only: int | None
+) -> list[tuple[int | None, Question, bool]]:
     """The copy's questions, still with the original's offsets, and whether each was given aliases."""
     changes: dict[int, EditQuestion | DropQuestion] = {}
     for edit in edits:
         if isinstance(edit, EditQuestion | DropQuestion) and changes.setdefault(edit.index, edit) != edit:
             raise BadEditError(f"it has two edits for question {edit.index}")
     asked: list[tuple[int | None, Question, bool]] = []
-    for index, question in enumerate(passage.questions):
-        change = changes.get(index)
+    for index in range(len(passage.questions)) if only is None else [only]:
+        question, change = passage.questions[index], changes.get(index)
         if change is None:
             asked.append((index, question, False))
         elif isinstance(change, EditQuestion):

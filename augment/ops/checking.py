@@ -5,7 +5,7 @@ from numbers import Integral
 from typing import Any
 
 from augment.base.terminal import quoted
-from augment.ops.edits import AddQuestion, DropQuestion, EditQuestion, Move, Replace
+from augment.ops.edits import AddQuestion, Borrow, DropQuestion, EditQuestion, Move, Replace
 from augment.ops.passage import Passage
 
 _HALF_OF_A_PAIR = re.compile("[\ud800-\udfff]")
@@ -22,7 +22,7 @@ def check_edit(edit: object, passage: Passage) -> None:
 
 def _problem(edit: object, passage: Passage) -> str | None:
     size = len(passage.text)
-    if not isinstance(edit, Replace | Move | EditQuestion | DropQuestion | AddQuestion):
+    if not isinstance(edit, Replace | Move | EditQuestion | DropQuestion | AddQuestion | Borrow):
         return "is not a Replace, Move, EditQuestion, DropQuestion or AddQuestion"
     if isinstance(edit, Replace | Move) and not _ascend(edit.start, edit.end, size):
         return f"is not a range of the passage's {size} characters"
@@ -38,7 +38,7 @@ def _problem(edit: object, passage: Passage) -> str | None:
             return "has no question as its text"
         if not (may_stay and edit.answers is None) and not _are_answers(edit.answers, size):
             return f"needs a list of answers, each a (start, end) within the passage's {size} characters"
-        if not all(passage[answer].strip() for answer in edit.answers or ()):
+        if not all(passage[answer].strip() or answer in passage.answers for answer in edit.answers or ()):
             return "has an answer that is only white space"
     if isinstance(edit, EditQuestion) and edit.aliases is not None:
         are_texts = isinstance(edit.aliases, list | tuple) and all(map(_is_text, edit.aliases))

@@ -3,7 +3,7 @@
 import random
 from typing import NamedTuple
 
-from augment.ops.edits import Edit, Replace
+from augment.ops.edits import Borrow, Edit, Replace
 from augment.ops.passage import Others, Passage
 from augment.text.sentences import content_stems, is_finished, separator_after
 
@@ -23,11 +23,11 @@ def insert_distractors(passage: Passage, rng: random.Random) -> list[Edit]:
     if not pool or not own:
         return []
     wanted = min(MOST_SENTENCES, max(1, int(passage.alpha * len(own))) + rng.randrange(3))
-    chosen: dict[str, None] = {}
+    chosen: dict[str, str] = {}
     for sentence in rng.choices(pool, k=wanted * _DRAWS_PER_SENTENCE):
         if len(chosen) < wanted and passage.once(_Judge).is_harmless(sentence):
-            chosen[sentence.text] = None
-    edits: list[Edit] = []
+            chosen[sentence.text] = sentence.passage_id
+    edits: list[Edit] = [Borrow(lender) for lender in chosen.values()]
     for text in chosen:
         place = rng.randrange(len(own) + 1)
         if place < len(own):

@@ -14,7 +14,7 @@ from augment.ops.draws import Draws, Picks, below
 from augment.text.edits import Edits
 from augment.text.words import Words
 
-Operation = Callable[[Words, np.ndarray, Draws], Edits]
+BatchOperation = Callable[[Words, np.ndarray, Draws], Edits]
 
 
 def replace_with_synonyms(words: Words, free: np.ndarray, draws: Draws) -> Edits:
@@ -65,19 +65,17 @@ def delete_any(words: Words, free: np.ndarray, draws: Draws) -> Edits:
     return Edits(picks.copy, start, words.end[picks.word], np.full(len(start), "", object))
 
 
-OPERATIONS: dict[str, dict[str, Operation]] = {
-    "default": {
-        "sr": replace_with_synonyms,
-        "ri": insert_synonyms_naturally,
-        "rs": swap_neighbours,
-        "rd": delete_naturally,
-    },
-    "paper": {
-        "sr": replace_with_synonyms,
-        "ri": insert_synonyms_anywhere,
-        "rs": swap_any_two,
-        "rd": delete_any,
-    },
+NATURAL: dict[str, BatchOperation] = {
+    "sr": replace_with_synonyms,
+    "ri": insert_synonyms_naturally,
+    "rs": swap_neighbours,
+    "rd": delete_naturally,
+}
+AS_IN_PAPER: dict[str, BatchOperation] = {
+    "sr": replace_with_synonyms,
+    "ri": insert_synonyms_anywhere,
+    "rs": swap_any_two,
+    "rd": delete_any,
 }
 
 

@@ -54,3 +54,10 @@ class AddQuestion(Edit):
 
     text: str
     answers: Sequence[tuple[int, int]]
+
+
+@dataclass(frozen=True)
+class Borrow(Edit):
+    """Says that the other edits hold something of this passage. A user's function is traced instead."""
+
+    passage_id: str

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 
 import regex
 
-from augment.ops.edits import DropQuestion, Edit, EditQuestion, Replace
+from augment.ops.edits import Borrow, DropQuestion, Edit, EditQuestion, Replace
 from augment.ops.entity_values import (
     Values,
     allusions,
     has_any_case,
+    lenders_of,
     other_spellings,
     replaceable,
 )
@@ -39,10 +40,12 @@ def substitute_entities(passage: Passage, rng: random.Random) -> list[Edit]:
         each for group in (asked_about, rest) for each in rng.sample(group, min(len(group), 2 * wanted))
     ]
     substitutes: dict[str, str] = {}
+    lenders: list[str] = []
     for old, kind in ranked:
         more = passage.once(Values).draw(old, kind, substitutes, rng) if wanted else {}
         if more and _changes_everywhere(passage, more):
             substitutes |= more
+            lenders += lenders_of(more.values(), kind, passage.others)
             wanted -= 1
     if not substitutes:
         return []
@@ -51,6 +54,7 @@ def substitute_entities(passage: Passage, rng: random.Random) -> list[Edit]:
     edits: list[Edit] = [
         Replace(m.start(), m.end(), renamer.substitute(m), answers_follow=True) for m in mentions
     ]
+    edits += map(Borrow, lenders)
     changed = Ranges(mention.span() for mention in mentions)
     return edits + [_follow(index, each, renamer, changed) for index, each in enumerate(passage.questions)]
 

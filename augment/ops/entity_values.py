@@ -2,7 +2,7 @@
 
 import random
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import regex
 
@@ -13,6 +13,7 @@ from augment.text.entities import MONTHS, SMALL_NUMBERS, WEEKDAYS, YEAR, Entity
 from augment.text.sentences import WORD
 
 _DRAWS = 12
+_MADE_UP = ("calendar", "year", "number")
 # For data that has too few of its own.
 _SPARE_NAMES = {
     ("person", 1): ["Amara", "Tobias", "Ingrid", "Mateo", "Priya", "Kenji"],
@@ -84,6 +85,13 @@ def allusions(old: str) -> Iterator[str]:
         if word.lower() not in FUNCTION_WORDS:
             is_ordinary = _is_ordinary(word) or word.isupper()
             yield rf"\b{word.lower()}s?\b" if is_ordinary else rf"\b{word.lower()[: max(4, len(word) - 2)]}"
+
+
+def lenders_of(values: Iterable[str], kind: str, others: Others) -> list[str]:
+    """The id of the passage that lent a name. `values` has that name, and then its short forms."""
+    name = next(iter(values))
+    lender = others.once(_lenders).get(_key(name, kind), {}).get(name)
+    return [lender] if lender and kind not in _MADE_UP else []
 
 
 class Values:
@@ -161,7 +169,12 @@ def _key(name: str, kind: str) -> tuple[str, int]:
 
 
 def _names(others: Others) -> dict[tuple[str, int], list[str]]:
-    names: dict[tuple[str, int], dict[str, None]] = {}
+    return {key: list(names) for key, names in others.once(_lenders).items()}
+
+
+def _lenders(others: Others) -> dict[tuple[str, int], dict[str, str]]:
+    """By kind and length, each name and the first passage that has it."""
+    names: dict[tuple[str, int], dict[str, str]] = {}
     for other in others.passages:
         for entity in other.entities:
             name = other[entity]
@@ -169,8 +182,8 @@ def _names(others: Others) -> dict[tuple[str, int], list[str]]:
             if _LOOKS_LIKE_NAME.fullmatch(name) and not (
                 name.istitle() and " " not in name and _is_ordinary(name)
             ):
-                names.setdefault(_key(name, entity.kind), {})[name] = None
-    return {key: list(values) for key, values in names.items()}
+                names.setdefault(_key(name, entity.kind), {}).setdefault(name, other.id)
+    return names
 
 
 def _is_ordinary(word: str) -> bool:

@@ -14,6 +14,7 @@ from augment.text.sentences import split_sentences
 from augment.text.spans import Ranges, Span
 
 Result = TypeVar("Result")
+_EVERYTHING = "*"
 
 
 @dataclass(frozen=True)
@@ -40,11 +41,31 @@ class Analysed:
         return self._results[analyse]
 
 
-@dataclass(frozen=True, eq=False)
 class Others(Analysed):
-    """A sample of the input's passages, without their questions. Long ones are cut short."""
+    """A sample of the input's passages, without their questions. Long ones are cut short.
 
-    passages: Sequence["Passage"] = ()
+    It notes which of them are read, so that a copy can record what it may have borrowed from.
+    """
+
+    def __init__(self, passages: Iterable["Passage"] = ()) -> None:
+        self._read: set[str] = set()
+        self.was_asked_for = False
+        self.passages: Sequence[Passage] = tuple(_Watched(passage, self._read) for passage in passages)
+
+    def once(self, analyse: Callable[[Any], Result]) -> Result:
+        # What it keeps may hold anything of the sample.
+        self._read.add(_EVERYTHING)
+        return super().once(analyse)
+
+    def watch(self) -> None:
+        self._read.clear()
+        self.was_asked_for = False
+
+    def read_since_watch(self) -> set[str]:
+        """A function that asked for the sample and read none of it may remember it all from before."""
+        if _EVERYTHING in self._read or (self.was_asked_for and not self._read):
+            return {passage.id for passage in self.passages}
+        return set(self._read)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +75,6 @@ class Passage(Analysed):
     id: the corpus's `passage_id`, which a passage shares with its copies.
     alpha: what --alpha gives for the operation that is running.
     free_words: the words that the EDA operations may change, which no answer depends on.
-    others: passages of the same domain, this one perhaps among them.
     """
 
     text: str
@@ -64,10 +84,16 @@ class Passage(Analysed):
     is_english: bool = True
     alpha: float = 0.1
     free_words: Sequence[Span] = field(default=(), repr=False)
-    others: Others = field(default=Others(), repr=False)
+    sample: Others = field(default_factory=Others, repr=False)
 
     def __getitem__(self, span: tuple[int, int] | Entity) -> str:
         return self.text[span[0] : span[1]]
+
+    @property
+    def others(self) -> Others:
+        """Passages of the same domain, this one perhaps among them."""
+        self.sample.was_asked_for = True
+        return self.sample
 
     def is_free(self, start: int, end: int) -> bool:
         """Whether an edit of this range keeps clear of the answers and of the terms in --protect."""
@@ -105,6 +131,18 @@ class Passage(Analysed):
     @cached_property
     def _held(self) -> Ranges:
         return Ranges([*self.answers, *self.protected.spans])
+
+
+class _Watched(Passage):
+    """Adds its id to `read` whenever more than that id is looked at."""
+
+    def __init__(self, passage: Passage, read: set[str]) -> None:
+        vars(self).update(vars(passage), _read=read)
+
+    def __getattribute__(self, name: str) -> Any:
+        if name != "id" and not name.startswith("_"):
+            self._read.add(self.id)
+        return super().__getattribute__(name)
 
 
 Operation: TypeAlias = Callable[[Passage, random.Random], Iterable[Edit]]

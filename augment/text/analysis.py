@@ -42,7 +42,7 @@ class Analyser:
         self._protected = TermFinder(terms.protected)
         self._has_protected, self._has_listed = bool(terms.protected), bool(terms.synonyms)
         self.tagger = Tagger(os.fspath(options.tagger), options.lang) if options.tagger else None
-        # Of the batch in hand.
+        # Tags are kept by text until the next batch is analysed.
         self._tags: dict[str, Tags] = {}
 
     def tags(self, text: str) -> Tags:

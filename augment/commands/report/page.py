@@ -20,7 +20,7 @@ from augment.commands.report.histograms import CHART_HEIGHT, CHART_WIDTH
 from augment.commands.report.survey import Survey
 from augment.corpus.recognise import is_corpus, read_manifest
 from augment.corpus.schema import ORIGINAL
-from augment.options import OPERATION_NAMES
+from augment.options import OPERATIONS
 from augment.reading import open_source
 from augment.writing.output_file import check_target, create_file
 
@@ -67,7 +67,7 @@ def _render(name: str, manifest: dict[str, Any], survey: Survey) -> str:
         totals=survey.totals,
         by_domain=sorted(survey.rows.items()),
         by_op={op: by_op[op] for op in sorted(by_op, key=lambda op: (op != ORIGINAL, op))},
-        op_names=OPERATION_NAMES,
+        op_names={name: op.description for name, op in OPERATIONS.items()},
         charts=[histogram.chart() for histogram in survey.histograms],
         chart_width=CHART_WIDTH,
         chart_height=CHART_HEIGHT,

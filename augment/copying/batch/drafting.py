@@ -7,15 +7,16 @@ import numpy as np
 
 from augment.base.arrays import batch_bounds, expand, offsets_of
 from augment.ops.draws import Draws, below, derive
-from augment.ops.eda import OPERATIONS
-from augment.options import EDA_OPERATIONS, SYNONYM_OPERATIONS, AugmentOptions
+from augment.ops.eda import AS_IN_PAPER, NATURAL
+from augment.options import EDA_OPERATIONS, OPERATIONS, AugmentOptions
 from augment.text.analysis import Analysis
 from augment.text.edits import Edits, Passages, apply_edits
 
 MARGIN = 3
 # For each round: the words left alone on each side of an answer, and the drafts for each copy still
 # missing. A one-sentence passage has too few words outside the full margin, so the last rounds narrow it.
-_ROUNDS = {"default": ((MARGIN, 1), (MARGIN, 6), (1, 8), (0, 12)), "paper": ((0, 1), (0, 6), (0, 12))}
+_NATURAL_ROUNDS = ((MARGIN, 1), (MARGIN, 6), (1, 8), (0, 12))
+_PAPER_ROUNDS = ((0, 1), (0, 6), (0, 12))
 # Drawing takes memory for each word of each draft, so a round is drafted in parts.
 WORDS_AT_ONCE = 400_000
 
@@ -42,7 +43,7 @@ class Copies:
     tally: Counter[str]
 
 
-class Drafter:
+class BatchDrafter:
     """Fills `n_aug` slots for each passage by the EDA operations, or only the `wanted` ones.
 
     `seen` holds, for each passage, the texts that a copy must not equal.
@@ -59,6 +60,7 @@ class Drafter:
     ) -> None:
         self._ops = [op for op in options.usable_ops if op in EDA_OPERATIONS]
         self._options = options
+        self._is_paper = options.preset == "paper"
         self._analysis = analysis
         self._seen = seen
         self._source, self._rank = expand(np.full(len(seeds), options.n_aug))
@@ -74,7 +76,7 @@ class Drafter:
         tally: Counter[str] = Counter()
         words = self._analysis.words
         word_counts = np.diff(words.first_word)[self._source]
-        for number, (margin, tries) in enumerate(_ROUNDS[self._options.preset]):
+        for number, (margin, tries) in enumerate(_PAPER_ROUNDS if self._is_paper else _NATURAL_ROUNDS):
             missing = np.flatnonzero(self._batch < 0)
             if not len(missing):
                 break
@@ -83,7 +85,7 @@ class Drafter:
                 slots = np.repeat(missing[first:stop], tries)
                 seeds = derive(derive(self._seeds[slots], number), np.tile(np.arange(tries), stop - first))
                 self._fill(slots, seeds, free)
-            if self._options.preset == "default" and margin < MARGIN:
+            if not self._is_paper and margin < MARGIN:
                 tally["copies_near_answers"] += int((self._batch[missing] >= 0).sum())
         made = self._batch >= 0
         tally["missing_nothing_to_change"] = int((~made & ~self._had_edits).sum())
@@ -92,12 +94,6 @@ class Drafter:
             tally[f"copies_{drafts.op}"] += count
         return Copies(
             self._source[made], self._rank[made], self._drafts, self._batch[made], self._index[made], tally
-        )
-
-    def slots_with_edits(self) -> list[tuple[int, int]]:
-        """The passage and rank of each slot for which an operation found something to change."""
-        return list(
-            zip(self._source[self._had_edits].tolist(), self._rank[self._had_edits].tolist(), strict=True)
         )
 
     def _fill(self, slots: np.ndarray, seeds: np.ndarray, free: np.ndarray) -> None:
@@ -113,7 +109,7 @@ class Drafter:
         """Draw evenly from the operations, less the synonym ones for a passage that has no synonyms."""
         ops, words = self._ops, self._analysis.words
         # They come first in `ops`. Where there are no others, they may as well be drawn and fail.
-        needing_synonyms = sum(op in SYNONYM_OPERATIONS for op in ops) % len(ops)
+        needing_synonyms = sum(OPERATIONS[op].needs_synonyms for op in ops) % len(ops)
         skipped = np.where(words.count_by_passage(words.has_synonyms) == 0, needing_synonyms, 0)[source]
         return skipped + below(luck, len(ops) - skipped)
 
@@ -122,7 +118,8 @@ class Drafter:
         first, stop = words.first_word[source], words.first_word[source + 1]
         # The small addition keeps 0.29 * 100, which is 28.999... in floating point, from losing a word.
         changes = np.maximum(1, (self._options.alpha_of(op) * (stop - first) + 1e-9).astype(np.int64))
-        edits = OPERATIONS[self._options.preset][op](words, free, Draws(seeds, first, stop, changes))
+        operation = (AS_IN_PAPER if self._is_paper else NATURAL)[op]
+        edits = operation(words, free, Draws(seeds, first, stop, changes))
         self._had_edits[slots[edits.passage]] = True
         return Drafts(op, edits, apply_edits(self._analysis.passages.take(source), edits))
 

@@ -1,19 +1,22 @@
 """Draw an operation for each copy of one passage, and keep the drafts that are new."""
 
 import hashlib
+import pkgutil
 import random
 import traceback
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 from augment.base.errors import AugmentError
 from augment.base.terminal import printable, quoted
+from augment.copying.single.tracing import trace_lenders
 from augment.ops.apply import Asked, Copy, apply
 from augment.ops.checking import BadEditError
+from augment.ops.edits import Edit
 from augment.ops.passage import Passage
-from augment.ops.table import BUILT_IN
-from augment.options import EDA_OPERATIONS, AugmentOptions
+from augment.options import EDA_OPERATIONS, OPERATIONS, AugmentOptions
 
 TRIES = 6
 
@@ -27,90 +30,120 @@ class Seen:
 
 
 class PassageDrafter:
-    """Fills a passage's slots, one for each copy. Those that draw an EDA operation are left to `Drafter`."""
+    """Makes a passage's copies, but for those that draw an EDA operation, which `left_to_batch` lists."""
 
     def __init__(self, options: AugmentOptions, passage: Passage, first_number: int, seen: Seen) -> None:
-        self.copies: dict[int, Copy] = {}
+        self.copies: list[Copy] = []
+        self.left_to_batch: list[int] = []
+        self.tally: Counter[str] = Counter()
         self._options, self._passage, self._first_number, self._seen = options, passage, first_number, seen
-        self._functions = BUILT_IN | options.functions
         self._seed = hashlib.sha256(f"{options.seed}:{passage.text}".encode()).hexdigest()
-        self._untried: dict[int, list[str]] = {}
-        # Slots for which an operation found something to change.
-        self.had_edits: set[int] = set()
+        self._shares = options.shares(is_english=passage.is_english, has_questions=bool(passage.questions))
+        self._had_edits = False
+        # The other passages that the user's functions have read, while they worked on this one.
+        self._read: set[str] = set()
         seen.rows.update((passage.text, question.text) for question in passage.questions)
 
-    def fill_or_pass_on(self, rank: int) -> bool:
-        """Try operations in a random order. Return True on coming to an EDA one with the slot still empty."""
-        ops = self._options.usable_ops
-        order = self._random(rank, "").sample(ops, len(ops))
-        for number, op in enumerate(order):
-            if op in EDA_OPERATIONS:
-                self._untried[rank] = [later for later in order[number:] if later not in EDA_OPERATIONS]
-                return True
-            if self._fill(rank, op):
-                break
-        return False
+    def run(self) -> None:
+        for rank in range(self._options.n_aug):
+            number = self._first_number + rank
+            drawn = self._draw(number)
+            if drawn in EDA_OPERATIONS:
+                self.left_to_batch.append(rank)
+            else:
+                self.tally[self._fill(number, drawn)] += 1
 
-    def add_eda_copy(self, rank: int, copy: Copy) -> None:
-        self.copies[rank] = copy
-        self._seen.rows.update(_row_key(copy, asked) for asked in copy.questions)
+    def _draw(self, number: int) -> str | None:
+        """Spread a passage's copies evenly over the operations' shares, from a random starting point.
 
-    def fill_the_rest(self) -> Counter[str]:
-        """Try again where the EDA operations made nothing. Return the tally of all slots."""
-        for rank, ops in self._untried.items():
-            for op in ops:
-                if rank not in self.copies:
-                    self._fill(rank, op)
-        tally = Counter(f"copies_{copy.op}" for copy in self.copies.values())
-        for rank in set(range(self._options.n_aug)) - self.copies.keys():
-            tally["missing_only_repeats" if rank in self.had_edits else "missing_nothing_to_change"] += 1
-        return tally
+        The binary digits of the copy's number, reversed, give the points 0, 1/2, 1/4, 3/4, 1/8 and so on.
+        """
+        digits = f"{number - 1:b}"
+        point = int(digits[::-1], 2) / 2 ** len(digits) + int(self._seed[:8], 16) / 16**8
+        left = point % 1 * sum(self._shares.values())
+        for op, share in self._shares.items():
+            if (left := left - share) < 0:
+                return op
+        return None
 
-    def _random(self, rank: int, op: str) -> random.Random:
-        return random.Random(f"{self._seed}:{self._first_number + rank}:{op}")
+    def _fill(self, number: int, drawn: str | None) -> str:
+        """Make one copy, by another operation of this engine if need be. Say what it is tallied as."""
+        rng = random.Random(f"{self._seed}:{number}")
+        self._had_edits = False
+        if drawn and self._try(drawn, number, rng):
+            return f"copies_{drawn}"
+        spare = [op for op in self._shares if op != drawn and op not in EDA_OPERATIONS]
+        for op in rng.sample(spare, len(spare)):
+            if self._try(op, number, rng):
+                return f"copies_{op}"
+        return "missing_only_repeats" if self._had_edits else "missing_nothing_to_change"
 
-    def _fill(self, rank: int, op: str) -> bool:
-        rng = self._random(rank, op)
+    def _try(self, op: str, number: int, rng: random.Random) -> bool:
         # A new passage for each operation would lose what the others have worked out.
         object.__setattr__(self._passage, "alpha", self._options.alpha_of(op))
-        for _ in range(TRIES):
-            copy = self._draft(op, rng)
-            if copy is None or not copy.questions:
-                continue
-            self.had_edits.add(rank)
-            keyed = {_row_key(copy, asked): asked for asked in copy.questions if asked[0] is None}
-            # Two of the user's questions may be the same, and then both are copied.
-            rows = [*(asked for asked in copy.questions if asked[0] is not None), *keyed.values()]
-            if new := tuple(asked for asked in rows if self._is_new(copy, asked)):
-                self._seen.rows.update(_row_key(copy, asked) for asked in new)
-                self._seen.contexts.add(copy.context)
-                self.copies[rank] = replace(copy, questions=new)
-                return True
-        return False
+        per_question = op in OPERATIONS and OPERATIONS[op].per_question
+        before = len(self.copies)
+        for index in range(len(self._passage.questions)) if per_question else [None]:
+            for _ in range(TRIES):
+                copy = self._draft(op, number, index, rng)
+                # An operation on one question has tried all that it can before it returns nothing.
+                if self._keep_new(copy) if copy else per_question:
+                    break
+        return len(self.copies) > before
+
+    def _keep_new(self, copy: Copy) -> bool:
+        self._had_edits |= bool(copy.questions)
+        added = {_row_key(copy, asked): asked for asked in copy.questions if asked[0] is None}
+        # Two of the user's questions may be the same, and then both are copied.
+        rows = [*(asked for asked in copy.questions if asked[0] is not None), *added.values()]
+        if new := tuple(asked for asked in rows if self._is_new(copy, asked)):
+            self._seen.rows.update(_row_key(copy, asked) for asked in new)
+            self._seen.contexts.add(copy.context)
+            self.copies.append(copy if new == copy.questions else replace(copy, questions=new))
+        return bool(new)
 
     def _is_new(self, copy: Copy, asked: Asked) -> bool:
         """The input may already hold an added question, where an earlier run made it."""
         return self._seen.rows.isdisjoint([_row_key(copy, asked), (copy.context, asked[1].text)])
 
-    def _draft(self, op: str, rng: random.Random) -> Copy | None:
+    def _draft(self, op: str, number: int, index: int | None, rng: random.Random) -> Copy | None:
         passage = self._passage
         try:
-            edits = self._functions[op](passage, rng)
-            if isinstance(edits, str) or not isinstance(edits, Iterable):
-                raise BadEditError(f"it returned {quoted(repr(edits))}, and not a list of edits")
-            return apply(op, passage, listed) if (listed := list(edits)) else None
+            if op not in OPERATIONS:
+                return self._draft_users(op, number, rng)
+            edits = _built_in(op)(passage, rng) if index is None else _built_in(op)(passage, index, rng)
+            return apply(op, number, passage, edits, only=index) if edits else None
         except BadEditError as error:
             problem, cause = str(error), None
         except Exception as error:
-            if op in BUILT_IN:
+            if op in OPERATIONS:
                 raise
             frame = traceback.extract_tb(error.__traceback__)[-1]
             problem = f"{type(error).__name__}: {error} ({frame.filename}, line {frame.lineno})"
             cause = error
-        remedy = "Leave it out of --ops, and report this." if op in BUILT_IN else "Correct that function."
+        remedy = "Leave it out of --ops, and report this." if op in OPERATIONS else "Correct that function."
         raise AugmentError(
             printable(f"The operation {op} failed on the passage {quoted(passage.text)}: {problem}. {remedy}")
         ) from cause
+
+    def _draft_users(self, op: str, number: int, rng: random.Random) -> Copy | None:
+        passage, others = self._passage, self._passage.others
+        others.watch()
+        edits = self._options.functions[op](passage, rng)
+        if isinstance(edits, str) or not isinstance(edits, Iterable):
+            raise BadEditError(f"it returned {quoted(repr(edits))}, and not a list of edits")
+        listed = list(edits)
+        self._read |= others.read_since_watch()
+        if not listed:
+            return None
+        copy = apply(op, number, passage, listed)
+        return replace(copy, borrowed=frozenset(trace_lenders(passage, others, listed, self._read)))
+
+
+@cache
+def _built_in(op: str) -> Callable[..., list[Edit]]:
+    """Each is imported when it first runs, so that the default operations do not wait for the rest."""
+    return pkgutil.resolve_name(f"augment.ops.{OPERATIONS[op].function}")
 
 
 def _row_key(copy: Copy, asked: Asked) -> tuple[object, ...]:

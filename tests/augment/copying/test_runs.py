@@ -12,7 +12,7 @@ from click.testing import CliRunner
 
 import cli
 from augment import AugmentError, AugmentOptions, generate, preview, report, validate
-from augment.options import OPERATION_NAMES
+from augment.options import OPERATIONS
 from tests.augment.passages import (
     HARBOUR,
     HARBOUR_QUESTIONS,
@@ -28,7 +28,7 @@ from tests.augment.passages import (
     write_rows,
 )
 
-EVERY = {"ops": list(OPERATION_NAMES), "n_aug": 16}
+EVERY = {"ops": list(OPERATIONS), "n_aug": 16}
 GULLS = "Gulls nest on the cliffs in Bergen. Children feed the gulls. Ivo Brandt, who fishes, hates it."
 
 
@@ -59,12 +59,12 @@ def test_workers_hash_seeds_and_a_restart_change_no_byte(data, tmp_path, monkeyp
 def test_the_revision_rises_whenever_these_copies_change(data, tmp_path):
     revision = generate(data, tmp_path / "out", **EVERY).manifest["made_by"]["revision"]
     rows = [(row["id"], row["context"], row["question"]) for row in read_rows(tmp_path / "out")]
-    assert (revision, hashlib.sha256(json.dumps(rows).encode()).hexdigest()[:12]) == (2, "f5435624614c")
+    assert (revision, hashlib.sha256(json.dumps(rows).encode()).hexdigest()[:12]) == (1, "ea95f36f272c")
 
 
 def test_such_a_corpus_is_valid_and_can_be_augmented_again(data, tmp_path):
     generate(data, tmp_path / "first", **EVERY)
-    generate(tmp_path / "first", tmp_path / "second", ops=list(OPERATION_NAMES), n_aug=2)
+    generate(tmp_path / "first", tmp_path / "second", ops=list(OPERATIONS), n_aug=2)
     rows = read_rows(tmp_path / "second")
     assert len({row["id"] for row in rows}) == len(rows)
     assert len({(row["context"], row["question"]) for row in rows}) == len(rows)

@@ -11,12 +11,13 @@ from hypothesis import strategies as st
 
 from augment.base.arrays import objects
 from augment.copying.copier import AugmentOptions, Copier
-from augment.copying.pool import sample_pool
-from augment.options import EDA_OPERATIONS, OPERATION_NAMES, PRESETS
+from augment.copying.pool import gather_pool
+from augment.options import EDA_OPERATIONS, OPERATIONS
 from augment.text.edits import Edits, Passages, apply_edits
 from augment.text.terms import UserTerms
 from tests.augment.passages import HARBOUR, as_table, broken_spans, question_row
 
+PRESETS = ("default", "paper")
 WORDS = st.sampled_from(HARBOUR.split()[:40])
 CLUSTERS = ["cafe\u0301", "👩‍👩‍👧", "🇳🇴", "1️⃣", "\u1112\u1161\u11ab", "\u0600", "\u0301"]
 TROUBLE = st.sampled_from([*CLUSTERS, "İstanbul", "ΟΔΟΣ", "港口繁忙", "ท่าเรือ", "नमस्ते", "don't"])
@@ -120,14 +121,15 @@ def test_a_passage_gets_the_same_copies_alone_as_among_others(preset, batch):
     assert not broken_spans(alone)
 
 
-FURTHER_OPERATIONS = [op for op in OPERATION_NAMES if op not in EDA_OPERATIONS]
+FURTHER_OPERATIONS = [op for op in OPERATIONS if op not in EDA_OPERATIONS]
 PHRASES = st.sampled_from(
     ["Maria Olsen", "Olsen", "in 1887", "12 arches", "the wooden pier", "in Bergen", "large ships arrived"]
 )
 STOPS = st.sampled_from([" ", " ", " ", ". The ", ". ", "!\r\n", "\n\n", "。", ".\u0301 ", ". \u0301"])
 SENTENCE_PIECES = st.one_of(PIECES, *[st.tuples(PHRASES, STOPS).map("".join)] * 3)
-POOL = sample_pool(
-    [as_table(rows_of("Gulls nest on the cliffs. Nobody in Lyon told Dr Ivo Brandt why.", []))]
+POOL = gather_pool(
+    AugmentOptions(ops=list(OPERATIONS)),
+    [as_table(rows_of("Gulls nest on the cliffs. Nobody in Lyon told Dr Ivo Brandt why.", []))],
 )
 
 
@@ -168,13 +170,13 @@ def test_further_operations_keep_every_answer_on_its_own_characters(op, passage,
     batch=st.lists(passages(SENTENCE_PIECES), min_size=2, max_size=3, unique_by=lambda passage: passage[0])
 )
 def test_a_mix_of_all_operations_gives_the_same_copies_alone_as_among_others(batch):
-    augmenter = Copier(AugmentOptions(n_aug=6, ops=list(OPERATION_NAMES)), pool=POOL)
+    augmenter = Copier(AugmentOptions(n_aug=6, ops=list(OPERATIONS)), pool=POOL)
     groups = [rows_of(context, spans, f"p{n}q") for n, (context, spans) in enumerate(batch)]
     together, tally = augmenter.augment(as_table([row for rows in groups for row in rows]))
     alone = [row for rows in groups for row in augmenter.augment(as_table(rows))[0].to_pylist()]
 
     assert together.to_pylist() == alone
-    slots = [f"copies_{op}" for op in OPERATION_NAMES] + ["missing_only_repeats", "missing_nothing_to_change"]
+    slots = [f"copies_{op}" for op in OPERATIONS] + ["missing_only_repeats", "missing_nothing_to_change"]
     assert sum(tally[name] for name in slots) == 6 * len(batch)
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from augment import AddQuestion, AugmentError, AugmentOptions
 from augment.copying.copier import Copier
-from augment.copying.pool import PASSAGES_PER_DOMAIN, sample_pool
+from augment.copying.pool import PASSAGES_PER_DOMAIN, gather_pool
 from augment.corpus.schema import SCHEMA
 from augment.ops.typo import NEIGHBOURS
 from augment.text.entities import MONTHS
@@ -23,8 +23,9 @@ SENTENCES = [f"{name} keeps a small boat." for name in ("Ada", "Bo", "Cy", "Di",
 def made(context, questions, op, others=(), terms=None, changes=None, n_aug=20, **options):
     table = as_table(passage_rows(context, questions))
     table = table.from_pylist([row | (changes or {}) for row in table.to_pylist()], SCHEMA)
-    pool = sample_pool([table, *(as_table(passage_rows(other, {"Why?": []})) for other in others)])
-    augmenter = Copier(AugmentOptions(n_aug=n_aug, ops=[op], **options), terms, pool=pool)
+    options = AugmentOptions(n_aug=n_aug, ops=[op], **options)
+    pool = gather_pool(options, [table, *(as_table(passage_rows(other, {"Why?": []})) for other in others)])
+    augmenter = Copier(options, terms, pool=pool)
     return augmenter.augment(table, originals=False)[0].to_pylist()
 
 
@@ -168,9 +169,13 @@ def test_the_pool_is_bounded_and_ignores_the_order_of_the_input():
     tables = [
         as_table(passage_rows(f"Page {n}. " * 300, {"Why?": []})) for n in range(PASSAGES_PER_DOMAIN + 9)
     ]
-    pool = sample_pool(tables)
-    assert list(pool["test"].items()) == list(sample_pool(reversed(tables))["test"].items())
-    assert (len(pool["test"]), max(map(len, pool["test"].values())) <= 2000) == (PASSAGES_PER_DOMAIN, True)
+    options = AugmentOptions(ops=["distract"])
+    pool = gather_pool(options, tables)
+    assert list(pool["test"].items()) == list(gather_pool(options, reversed(tables))["test"].items())
+    assert (len(pool["test"]), max(len(each.text) for each in pool["test"].values()) <= 2000) == (
+        PASSAGES_PER_DOMAIN,
+        True,
+    )
 
 
 def test_crop_keeps_just_the_questions_that_it_can():
@@ -261,7 +266,7 @@ def test_cloze_asks_from_one_occurrence_and_answers_with_the_other():
     original = as_table(passage_rows(PLANS, {"When?": []})).to_pylist()[0]
     for row in rows:
         assert (row["source_id"], row["passage_id"]) == (row["id"], original["passage_id"])
-        assert (row["labelled"], row["meta"]) == (True, "{}")
+        assert (row["labelled"], row["meta"]) == (True, '{"made-from":{"passages":[]}}')
         assert answer(row) not in row["question"]
 
 

@@ -1,0 +1,37 @@
+"""The record, in a copy's `meta`, of the other passages and the question that it was made from."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+import orjson
+
+from augment.corpus.schema import MADE_FROM
+
+_KEY = json.dumps(MADE_FROM)
+
+
+def borrowed_by(meta: str) -> tuple[str, ...]:
+    """The ids of the other passages that a row holds something of."""
+    return tuple(_split(meta)[1].get("passages", ()))
+
+
+def with_lineage(source: dict[str, Any], question: str, borrowed: Iterable[str]) -> str:
+    """The `meta` for a copy of the row `source`, which asks `question` and has `borrowed` from these ids."""
+    rest, inherited = _split(source["meta"])
+    passages = {*inherited.get("passages", ()), *borrowed} - {source["passage_id"]}
+    record: dict[str, object] = {"passages": sorted(passages)}
+    if (original := inherited.get("question", source["question"])) != question:
+        record["question"] = original
+    # The user's own fields are not parsed and written again, so they keep every digit and escape.
+    opening = rest.rstrip()[:-1].rstrip()
+    return f"{opening}{',' * (opening != '{')}{_KEY}:{orjson.dumps(record).decode()}}}"
+
+
+def _split(meta: str) -> tuple[str, dict[str, Any]]:
+    """Part a row's `meta` into the JSON of its other fields, and the record."""
+    if _KEY not in meta:
+        return meta, {}
+    fields = json.loads(meta)
+    record = fields.pop(MADE_FROM, None)
+    return json.dumps(fields, separators=(",", ":")), record if isinstance(record, dict) else {}
