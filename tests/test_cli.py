@@ -118,15 +118,16 @@ def test_adapt_reads_a_spreadsheet_and_bare_text_with_their_own_columns(sh, tiny
     assert "mean of 2" in sh("qa-train average reader tiny --out mean").stdout
 
 
-def test_unlabelled_text_comes_from_the_named_column_where_a_file_has_it(sh, monkeypatch):
-    given = {}
-    monkeypatch.setattr(trainer, "ask", lambda **inputs: given.update(inputs), raising=False)
+def test_unlabelled_text_comes_from_the_named_column_where_a_file_has_it(sh, tiny_generator, monkeypatch):
+    given = []
+    monkeypatch.setattr("trainer.synthesis.ask.pieces_to_ask_about", lambda _, text, *__: given.append(text))
     Path("labelled.csv").write_text("blurb,text,answer\nthe lamp is in the attic,where is it?,attic\n")
     Path("both.csv").write_text("text,blurb\nwrong,named\n")
     Path("usual.csv").write_text("text,stars\nusual,5\n")
     inputs = "--train labelled.csv --unlabelled both.csv --unlabelled usual.csv"
-    sh(f"qa-train ask {inputs} --column passage=blurb --column question=text --model tiny --out asked")
-    assert given["unlabelled"]["context"].to_pylist() == ["named", "usual"]
+    columns = "--column passage=blurb --column question=text"
+    sh(f"qa-train ask {inputs} {columns} --model tiny --generator {tiny_generator} --out asked", 1)
+    assert given[0]["context"].to_pylist() == ["named", "usual"]
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from rich import box
-from rich.console import Console
+from rich.console import Console, RenderableType
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from rich.table import Table
 from rich.text import Text
@@ -19,6 +19,10 @@ def plain(text: str) -> Text:
 
 def say(message: str) -> None:
     _stderr.print(plain(message), soft_wrap=True)
+
+
+def show(renderable: RenderableType) -> None:
+    _stderr.print(renderable)
 
 
 def progress_bar(shown: bool) -> Progress:

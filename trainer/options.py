@@ -24,23 +24,28 @@ BEST_READER = "deepset/roberta-base-squad2"
 QUICK_READER = "deepset/tinyroberta-squad2"
 GENERATOR = "google/flan-t5-base"
 
-Precision = Literal["auto", "bf16", "fp32"]
-Device = Annotated[str, Field(pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")]
+# What a reader uses where neither the caller nor the model folder says otherwise.
+MAX_LENGTH = 384
+OVERLAP = 128
+MAX_ANSWER_TOKENS = 30
+DECODER: "Decoder" = "likeliest"
+# A fine-tune's epochs, where they are not given, are chosen within this range.
+FEWEST_EPOCHS, MOST_EPOCHS = 2, 8
+
+Precision = Literal["auto", "bf16", "fp16", "fp32"]
+Device = Annotated[str, Field(pattern=r"^(auto|(cpu|mps|cuda)(:\d+)?)$")]
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
 Decoder = Literal["likeliest", "consensus"]
 
 
-_UNUSED = (("decoder", None), ("answers", "first"))
-
-
 class Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    # Building the validators is left until their first use, since --help reads only the defaults.
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
     @property
     def decisive(self) -> dict[str, Any]:
-        """The values that name a run. Stored runs keep their names when an option is added and not used."""
-        values = self.model_dump(exclude={"checkpoint_seconds"})
-        return {name: value for name, value in values.items() if (name, value) not in _UNUSED}
+        """The values that decide a run's result, and so name it."""
+        return self.model_dump(exclude={"checkpoint_seconds", "device"})
 
 
 def _language_code(tag: str) -> str:
@@ -55,20 +60,26 @@ class ScoringOptions(Strict):
     lang: Annotated[str, AfterValidator(_language_code)] | None = None
 
 
-class ReaderOptions(Strict):
-    """How passages are cut and answers chosen. What is left as None comes from the model folder."""
+class ModelOptions(Strict):
+    """How a model is run."""
 
     max_length: Annotated[int, Field(ge=16)] | None = None
+    precision: Precision = "auto"
+    device: Device = "auto"
+
+    @property
+    def reader_options(self) -> dict[str, Any]:
+        return self.model_dump(include=set(ReaderOptions.model_fields))
+
+
+class ReaderOptions(ModelOptions):
+    """How passages are cut and answers chosen. What is left as None comes from the model folder."""
+
     overlap: NonNegativeInt | None = None
     min_answer_tokens: PositiveInt = 1
     max_answer_tokens: PositiveInt | None = None
     no_answer: Literal["never"] | FiniteFloat | None = None
     decoder: Decoder | None = None
-    precision: Precision = "auto"
-
-    @property
-    def reader_options(self) -> dict[str, Any]:
-        return self.model_dump(include=set(ReaderOptions.model_fields))
 
 
 class ValidationOptions(ReaderOptions, ScoringOptions):
@@ -124,13 +135,11 @@ class AskOptions(FilterOptions, LabelOptions):
     lessons: NonNegativeInt = 128
 
 
-class AdaptOptions(ScoringOptions):
+class AdaptOptions(ModelOptions, ScoringOptions):
     minutes: PositiveFloat = 45
     seed: Seed = 0
     teacher: str = BEST_READER
     generator: str = GENERATOR
-    max_length: Annotated[int, Field(ge=16)] | None = None
-    precision: Precision = "auto"
 
 
 Checked = TypeVar("Checked", bound=BaseModel)

@@ -5,7 +5,7 @@ import pyarrow as pa
 from augment.base.arrays import integers
 from augment.corpus.passages import passage_bounds
 from augment.reading.options import DEFAULT_OPTIONS, Data, ReadOptions
-from augment.reading.source import open_source
+from augment.reading.source import Source, open_source
 
 PASSAGE_COLUMNS = ["domain", "title", "context", "passage_id"]
 
@@ -16,7 +16,10 @@ def read_passages(data: Data, read: ReadOptions = DEFAULT_OPTIONS) -> pa.Table:
     >>> read_passages(["train.json", "manuals"])["context"]
     """
     with open_source(data, read, bare_passages=True) as source:
-        return pa.concat_tables(
-            table.select(PASSAGE_COLUMNS).take(integers(passage_bounds(table)[:-1]))
-            for table in source.batches()
-        )
+        return passages_of(source)
+
+
+def passages_of(source: Source) -> pa.Table:
+    return pa.concat_tables(
+        table.select(PASSAGE_COLUMNS).take(integers(passage_bounds(table)[:-1])) for table in source.batches()
+    )

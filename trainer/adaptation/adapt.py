@@ -5,22 +5,23 @@ import os
 import time
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import pyarrow as pa
 
 from trainer.adaptation.budget import Run, Sizes, fewest_minutes, reading_seconds
 from trainer.adaptation.journal import Journal
-from trainer.adaptation.report import AdaptResult, model_card, side_by_side
+from trainer.adaptation.report import side_by_side
 from trainer.adaptation.speed import Costs, Scoring, measure
 from trainer.adaptation.steps import CandidateModel, Steps
 from trainer.adaptation.strategy import Recipe, generator_fits, wants_teacher
-from trainer.data.holdout import Inputs
-from trainer.data.loading import Data
-from trainer.data.passages import check_passages
+from trainer.data.holdout import Split
+from trainer.data.loading import Data, Loader, ReadOptions
 from trainer.data.questions import Questions
 from trainer.data.writing import Write
 from trainer.errors import TrainerError
+from trainer.files import AnyPath
+from trainer.keywords import AdaptKeywords
 from trainer.model import folder as files
 from trainer.model.hardware import start_accelerator
 from trainer.model.pretrained import load_pretrained
@@ -28,10 +29,11 @@ from trainer.options import BEST_READER, QUICK_READER, AdaptOptions, checked
 from trainer.scoring.compare import is_clearly_worse
 from trainer.scoring.evaluate import count_met
 from trainer.training.checkpoints import RunFolder
+from trainer.training.result import TrainResult
 
-# The rest is for what no estimate covers, and for starting the process.
+# Only this share of --minutes is planned. The remainder covers what no estimate does.
 _USABLE_SHARE = 0.95
-# Of the rest, what the test may take before it is cut to a sample.
+# The test may run over by this share of --minutes before it is cut to a sample.
 _TEST_OVERRUN_SHARE = 0.03
 _START_SECONDS = 8
 # With time for fewer questions in one fine-tune, the quicker model is the better choice.
@@ -41,23 +43,23 @@ _ENOUGH_SEEN = 256
 def adapt(
     train: Data,
     *,
-    out: str | os.PathLike[str],
-    write: Write,
+    out: AnyPath,
     val: Data | None = None,
     test: Data | None = None,
-    unlabelled: pa.Table | None = None,
-    model: str | os.PathLike[str] | None = None,
+    unlabelled: Data | None = None,
+    model: AnyPath | None = None,
     overwrite: bool = False,
+    read: ReadOptions | None = None,
+    write: Write | None = None,
     progress: bool = False,
-    **options: Any,
-) -> AdaptResult:
+    **options: Unpack[AdaptKeywords],
+) -> TrainResult:
     """Make the best reader that fits in `minutes`, and compare it with its start and a plain fine-tune.
 
-    >>> result = adapt(rows, out="reader", write=augment.write_table, minutes=20)
+    >>> result = adapt("labelled.csv", out="reader", minutes=20)
     >>> Reader(result.path).answer("When does the ferry leave?", "The ferry leaves at noon.")
 
-    `unlabelled` comes from `augment.read_passages`, and `options` are the fields of `AdaptOptions`. Calling
-    it again resumes the run or, once that is finished, returns its result.
+    Calling it again resumes the run or, once that is finished, returns its result.
     """
     began = time.monotonic() - _START_SECONDS
     settings = checked(AdaptOptions, options)
@@ -65,30 +67,30 @@ def adapt(
     named = [name for name in (start, settings.teacher, settings.generator) if name]
     for name in named:
         files.refuse_as_output(name, out)
-    inputs = Inputs.load(train, val, test, settings.seed)
+    loader = Loader(read, progress)
+    inputs = Split.load(train, val, test, settings.seed, loader)
+    text = None if unlabelled is None else loader.passages(unlabelled)
     data = [part and part.fingerprint for part in (inputs.train, inputs.val, inputs.test)]
-    given = settings.model_dump(exclude={"teacher", "generator"})
-    fingerprint = files.fingerprint(
-        "adapt", given, data, _digest(unlabelled), list(map(files.identity, named))
-    )
+    given = settings.model_dump(exclude={"teacher", "generator", "device"})
+    fingerprint = files.fingerprint("adapt", given, data, _digest(text), list(map(files.identity, named)))
     folder = RunFolder(Path(out), fingerprint)
     if not folder.is_finished:
-        if start_accelerator().num_processes > 1:
+        if start_accelerator(settings.device).num_processes > 1:
             raise TrainerError("adapt runs in one process. Start it without torchrun or accelerate launch.")
         with folder.claimed(overwrite):
             journal = Journal(folder, 60 * settings.minutes * _USABLE_SHARE, began, progress)
-            chosen, record = _adapt(inputs, settings, journal, start, unlabelled, write)
-            folder.publish(load_pretrained(chosen.model), chosen.reader, record, model_card)
-    return AdaptResult(folder.path, files.read_record(folder.path / files.TRAINING_FILE))
+            chosen, record = _adapt(inputs, settings, journal, start, text, write)
+            folder.publish(load_pretrained(chosen.model), chosen.reader, record)
+    return TrainResult.read(folder.path)
 
 
 def _adapt(
-    given: Inputs,
+    given: Split,
     options: AdaptOptions,
     journal: Journal,
     model: str | None,
     unlabelled: pa.Table | None,
-    write: Write,
+    write: Write | None,
 ) -> tuple[CandidateModel, dict[str, Any]]:
     """The model to save, and its record."""
     plan = journal.once("plan", lambda: _plan(Steps(given, options, journal), model, unlabelled is not None))
@@ -173,7 +175,7 @@ def _plan(shop: Steps, model: str | None, has_text: bool) -> dict[str, Any]:
     return {"model": name, "costs": list(costs), **sizes._asdict()}
 
 
-def _met_before(models: list[str], inputs: Inputs) -> dict[str, int]:
+def _met_before(models: list[str], inputs: Split) -> dict[str, int]:
     """How many held-out questions the given models already know, by their own records."""
 
     def met(questions: Questions | None, *roles: str) -> int:
@@ -190,7 +192,6 @@ def _met_before(models: list[str], inputs: Inputs) -> dict[str, int]:
 def _digest(unlabelled: pa.Table | None) -> str | None:
     if unlabelled is None:
         return None
-    check_passages(unlabelled)
     digest = hashlib.sha256()
     for context in unlabelled["context"]:
         digest.update(f"{context.as_py()}\0".encode())

@@ -36,11 +36,7 @@ class Journal:
         """The result of `work`, from this call or, through JSON, from an interrupted one."""
         if name not in self._entries:
             self._entries[name] = work()
-            draft = self._path.with_suffix(".draft")
-            with self._folder.writing():
-                draft.parent.mkdir(exist_ok=True)
-                write_record(draft, {"spent": self.spent, "entries": self._entries})
-                draft.replace(self._path)
+            write_record(self._path, {"spent": self.spent, "entries": self._entries})
         return self._entries[name]
 
     def say(self, message: str) -> None:

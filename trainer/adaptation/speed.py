@@ -3,11 +3,12 @@
 import time
 from itertools import cycle, islice
 from statistics import fmean
-from typing import NamedTuple
+from typing import NamedTuple, Unpack
 
 import torch
 
 from trainer.data.questions import Questions
+from trainer.keywords import ReaderKeywords
 from trainer.model.reader import Reader
 from trainer.model.windows import Windower
 
@@ -47,17 +48,17 @@ class Scoring(NamedTuple):
 
 
 def measure(
-    model: str, train: Questions, val: Scoring, test: Scoring, **options: object
+    model: str, train: Questions, val: Scoring, test: Scoring, **options: Unpack[ReaderKeywords]
 ) -> tuple[Costs, int, int]:
     """The costs, and the sizes of the validation and test samples that they hold for."""
     Reader(model, **options)  # the first load may be a download
     began = time.monotonic()
-    answerer = Reader(model, **options).answerer
+    reader = Reader(model, **options)
     # Each run loads its model, hashes it and saves it.
     handling = 1 + 4 * (time.monotonic() - began)
 
-    cut = [answerer.windower.cut(q.question, q.context) for q in train.sample(_SAMPLE)]
-    windows, network = cycle(its_windows[0] for its_windows in cut), answerer.network
+    cut = [reader.windower.cut(q.question, q.context) for q in train.sample(_SAMPLE)]
+    windows, network = cycle(its_windows[0] for its_windows in cut), reader.network
 
     @torch.no_grad()
     def read_some() -> int:
@@ -72,8 +73,8 @@ def measure(
     each = seconds / tokens
     # An epoch sees the window with the answer, and two others.
     trained = fmean(sum(map(len, its_windows[:3])) for its_windows in cut)
-    val_count, val_cost = _sample_within(val, answerer.windower, each)
-    test_count, test_cost = _sample_within(test, answerer.windower, each)
+    val_count, val_cost = _sample_within(val, reader.windower, each)
+    test_count, test_cost = _sample_within(test, reader.windower, each)
     return Costs(_TRAINING_COST * trained * each, val_cost, test_cost, handling), val_count, test_count
 
 

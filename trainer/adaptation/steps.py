@@ -8,7 +8,7 @@ import numpy as np
 
 from trainer.adaptation.budget import Run
 from trainer.adaptation.journal import Journal
-from trainer.data.holdout import Inputs
+from trainer.data.holdout import Split
 from trainer.data.leaks import Leaks
 from trainer.data.questions import Questions
 from trainer.model.hardware import start_accelerator
@@ -42,13 +42,13 @@ class CandidateModel(NamedTuple):
 
 @dataclass(frozen=True)
 class Steps:
-    inputs: Inputs
+    inputs: Split
     options: AdaptOptions
     journal: Journal
 
     @property
     def reader_options(self) -> dict[str, Any]:
-        return self.options.model_dump(include={"max_length", "precision"})
+        return self.options.reader_options
 
     def train(
         self, name: str, model: str, questions: Questions, run: Run, seconds: float, **options: Any
@@ -83,15 +83,15 @@ class Steps:
         val = self.inputs.val
 
         def work() -> dict[str, Any]:
-            answerer = Reader(model, **self.reader_options, **options).answerer
+            reader = Reader(model, **self.reader_options, **options)
             settings = ValidationOptions(lang=self.options.lang)
-            validator = Validator(answerer, val, settings, self.inputs.train.has_unanswerable)
-            accelerator, began = start_accelerator(), time.monotonic()
+            validator = Validator(reader, val, settings, self.inputs.train.has_unanswerable)
+            accelerator, began = start_accelerator(self.options.device), time.monotonic()
             scores, threshold = validator(accelerator)
             each = (time.monotonic() - began) / len(val)
             self.journal.say(f"Validation F1 of {name}: {scores.f1:.1f}.")
             return {
-                "reader": answerer.stored(threshold),
+                "reader": reader.settings(threshold),
                 "scores": scores.per_question.tolist(),
                 "each": each,
             }

@@ -66,7 +66,7 @@ class Recipe:
     costs: Costs
     reserve: float
     unlabelled: pa.Table | None
-    write: Write
+    write: Write | None
     # What was done and what was left out, in words.
     steps: list[str] = field(default_factory=list)
 

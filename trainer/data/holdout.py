@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from trainer.data.leaks import MAX_LEAKED_SHARE, Leaks, asks_the_same, find_leaks
-from trainer.data.loading import Data, load_held_out, load_labelled
-from trainer.data.passages import Overlap
+from trainer.data.leaks import MAX_LEAKED_SHARE, Leaks, asks_the_same, borrows_from, find_leaks
+from trainer.data.loading import Data, Loader
 from trainer.data.questions import Questions
 from trainer.errors import TrainerError
 
@@ -16,20 +15,23 @@ _MOST_HELD_OUT = 500
 
 
 @dataclass(frozen=True)
-class Inputs:
+class Split:
     train: Questions
     val: Questions
     test: Questions | None
     leaks: Leaks
-    # Both of them whole, even where only a sample is scored.
+    # All validation and test questions, even where only a sample of them is scored.
     held_out: Questions
 
     @classmethod
-    def load(cls, train: Data, val: Data | None, test: Data | None, seed: int) -> "Inputs":
-        questions = load_labelled(train, "training")
-        testing = None if test is None else load_held_out(test, "testing")
+    def load(
+        cls, train: Data, val: Data | None, test: Data | None, seed: int, loader: Loader | None = None
+    ) -> "Split":
+        loader = loader or Loader()
+        questions = loader.labelled(train, "training")
+        testing = None if test is None else loader.held_out(test, "testing")
         given = [
-            part for part in (None if val is None else load_held_out(val, "validation"), testing) if part
+            part for part in (None if val is None else loader.held_out(val, "validation"), testing) if part
         ]
         leaks = Leaks()
         if given:
@@ -55,18 +57,15 @@ def hold_out_passages(questions: Questions, seed: int) -> tuple[Questions, Quest
     """Training and validation questions. Rows that were made from a held-out passage go to neither."""
     index = questions.index
     trusted = index["original"] & ~index["model_labelled"]
-    # By text, which ignores case and spacing. A copy has another text, and follows by its passage's id.
+    # Passages are chosen by their text, ignoring case and spacing. Their copies follow by the passage's id.
     on_text = np.isin(index["passage_text"], _texts_to_hold_out(index[trusted], seed))
-    held = on_text | np.isin(index["passage"], index["passage"][on_text])
+    held = on_text | np.isin(index["passage"], index["passage"][on_text & index["original"]])
     if held.all():
         raise TrainerError(
             "All training questions come from one passage, so none can be held out. Give --val."
         )
     val = questions[on_text & trusted]
-    # A copy of another passage may have borrowed sentences from these.
-    copies, quotes_val = ~held & ~index["original"], Overlap(q.context for q in val)
-    held[copies] = [quotes_val(q.context) for q in questions[copies]]
-    return questions[~held], val
+    return questions[~held & ~borrows_from(questions, val)], val
 
 
 def _texts_to_hold_out(index: np.ndarray, seed: int) -> list[np.uint64]:

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
+from trainer.data.overlap import Overlap
 from trainer.data.questions import Questions
 from trainer.errors import TrainerError
 
@@ -34,9 +36,10 @@ class Leaks:
 def find_leaks(
     train: Questions, held_out: Sequence[Questions], allow: bool = False, remedy: str = _REMEDY
 ) -> tuple[np.ndarray, Leaks]:
-    """Mark the rows of `train` to drop: those that ask a held-out question of its passage, and their copies.
+    """Mark the rows of `train` to drop, and count what leaks. With `allow`, only count.
 
-    Raises where so much of a held-out set leaks that the split itself must be wrong. `allow` only counts.
+    A row is dropped where it or its original asks a held-out question, or where it borrowed from a held-out
+    passage. Raises where so much of a held-out set leaks that the split itself must be wrong.
     """
     for questions in held_out:
         leaked = questions[asks_the_same(questions, train)]
@@ -46,17 +49,42 @@ def find_leaks(
                 f"The training data leaks: {len(leaked)} of the {len(questions)} held-out questions are also "
                 f"in it, first {first.id!r} in {first.domain}. {remedy}"
             )
-    held = np.concatenate([questions.index for questions in held_out])
-    leaking_sources = train.index["source"][_is_in(train.index, held, _SAME_QUESTION)]
-    dropped = np.isin(train.index["source"], leaking_sources) & (not allow)
-    found = len(np.unique(held["wording"][_is_in(held, train.index, _SAME_QUESTION)]))
-    shared = len(np.unique(held["passage"][_is_in(held, train.index, _SAME_PASSAGE)]))
-    return dropped, Leaks(found, int(dropped.sum()), shared, allowed=allow and found > 0)
+    held = reduce(Questions.__add__, held_out)
+    sources = train.index["source"]
+    leaking = np.isin(sources, sources[asks_the_same(train, held)]) | borrows_from(train, held)
+    found = len(np.unique(held.index["wording"][asks_the_same(held, train)]))
+    shared = len(np.unique(held.index["passage"][_is_in(held.index, train.index, _SAME_PASSAGE)]))
+    dropped = leaking & (not allow)
+    return dropped, Leaks(found, int(dropped.sum()), shared, allowed=allow and bool(leaking.any()))
 
 
 def asks_the_same(questions: Questions, others: Questions) -> np.ndarray:
-    """Mark the questions that are among `others`, whatever their ids, letter case or spacing."""
-    return _is_in(questions.index, others.index, _SAME_QUESTION)
+    """Mark the questions that are among `others`, whatever their ids, letter case or spacing.
+
+    A copy asks what its original did. Where it has no record of that wording, the original's id stands in.
+    """
+    mine, theirs = questions.index, others.index
+    same_source = np.isin(mine["source"], theirs["source"][theirs["unrecorded"]])
+    same_source |= mine["unrecorded"] & np.isin(mine["source"], theirs["source"])
+    return _is_in(mine, theirs, _SAME_QUESTION) | same_source
+
+
+def borrows_from(questions: Questions, held_out: Questions) -> np.ndarray:
+    """Mark the copies that took text from a held-out passage, by their record or else by their text."""
+    index = questions.index
+    # The same text with other spacing or case has another id, and a copy may have borrowed from that one.
+    twins = index["passage"][
+        np.isin(index["passage_text"], held_out.index["passage_text"]) & index["original"]
+    ]
+    passages = {*held_out.index["passage"].tolist(), *twins.tolist()}
+    borrows = np.fromiter((not passages.isdisjoint(each) for each in index["borrowed"]), bool, len(index))
+    if index["unrecorded"].any():
+        overlap = Overlap({question.context for question in held_out})
+        borrows[index["unrecorded"]] = [
+            overlap.shares_a_run(copy.context) or overlap.shares_a_sentence(copy.context)
+            for copy in questions[index["unrecorded"]]
+        ]
+    return borrows
 
 
 def _is_in(rows: np.ndarray, others: np.ndarray, keys: tuple[str, str]) -> np.ndarray:

@@ -26,12 +26,14 @@ def score_answer(answer: str, question: Question, lang: str | None = None) -> tu
     With no `lang`, a passage in a script without spaces is scored by character, and any other as English.
     """
     golds = question.golds
-    if not golds or not answer.strip():
-        right = float(not golds and not answer.strip())
-        return right, right
     if lang is None and is_unspaced(question.context):
         lang = "zh"
     said = words_of(answer, lang)
+    if not golds:
+        # As in SQuAD 2.0's script, an answer of only articles and punctuation counts as none.
+        return float(not said), float(not said)
+    if not answer.strip():
+        return 0.0, 0.0
     wanted = [words_of(gold, lang) for gold in golds]
     return max(_f1(said, tokens) for tokens in wanted), float(said in wanted)
 

@@ -1,20 +1,18 @@
 """The passages that new questions are written for: short enough to read quickly, and never held out."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from trainer.data.corpus import passage_id
+from trainer.data.overlap import Overlap
+from trainer.data.plugin import plugin
 from trainer.data.questions import Questions
-from trainer.errors import TrainerError
 
 # A longer document is cut into pieces, since each question would cost a reading of all of it.
 LONGEST_PIECE = 1500
-# Texts that share twice this many characters in a row always match.
-_SHINGLE = 40
 
 
 class Piece(NamedTuple):
@@ -34,7 +32,7 @@ def pieces_to_ask_about(
     pieces = list({piece.context: piece for passage in passages for piece in _cut(passage)}.values())
     held = {q.context: q.passage_id for q in held_out or ()}
     # A copy keeps its original's id, however much of its text has changed.
-    quotes_held_out, held_ids = Overlap(held), set(held.values())
+    quotes_held_out, held_ids = Overlap(held).shares_a_run, set(held.values())
     chosen = []
     for number in np.random.default_rng(seed).permutation(len(pieces)):
         if pieces[number].passage_id not in held_ids and not quotes_held_out(pieces[number].context):
@@ -50,11 +48,6 @@ def passages_of(questions: Questions) -> pa.Table:
     return pa.table({name: [getattr(piece, name) for piece in distinct] for name in Piece._fields})
 
 
-def check_passages(table: object) -> None:
-    if not isinstance(table, pa.Table) or "context" not in table.column_names:
-        raise TrainerError("unlabelled takes a table with a `context` column. Use `augment.read_passages`.")
-
-
 def _from_questions(questions: Questions) -> Iterator[Piece]:
     return (Piece(q.context, q.passage_id, q.domain, q.title) for q in questions.originals_or_all)
 
@@ -62,7 +55,8 @@ def _from_questions(questions: Questions) -> Iterator[Piece]:
 def _from_table(table: pa.Table | None) -> Iterator[Piece]:
     if table is None:
         return
-    check_passages(table)
+    with plugin() as reader:
+        passage_id = reader.passage_id
     for row in (row for batch in table.to_batches(1024) for row in batch.to_pylist()):
         if context := row["context"]:
             name = row.get("passage_id") or passage_id(context)
@@ -81,24 +75,3 @@ def _cut(passage: Piece) -> Iterator[Piece]:
         start = cut
     if text[start:].strip():
         yield passage._replace(context=text[start:].strip() if start else text)
-
-
-class Overlap:
-    """Finds passages inside other text: the documents that they were taken from are cut differently."""
-
-    def __init__(self, passages: Iterable[str]) -> None:
-        self._whole = set(map(_bare, passages))
-        self._shingles = {
-            text[start : start + _SHINGLE]
-            for text in self._whole
-            for start in range(0, len(text) - _SHINGLE + 1, _SHINGLE)
-        }
-
-    def __call__(self, passage: str) -> bool:
-        text = _bare(passage)
-        shingles = (text[start : start + _SHINGLE] for start in range(len(text) - _SHINGLE + 1))
-        return text in self._whole or not self._shingles.isdisjoint(shingles)
-
-
-def _bare(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
@@ -18,10 +18,14 @@ ORIGINAL = "original"
 # The `op` of a row whose answer a model chose. It is a key of `meta` too, which the row's copies keep.
 MODEL_LABELLED = "model-labelled"
 TEACHER_SCORES = "teacher-scores"
+# The key of `meta` under which a copy lists the passages that it borrowed from, and its question's first
+# wording. The four operations that neither borrow nor reword need no such record.
+MADE_FROM = "made-from"
+_NEED_NO_RECORD = (ORIGINAL, MODEL_LABELLED, "sr", "ri", "rs", "rd")
 
-# Small, since a random row costs the reading of its whole block.
+# Blocks are small, since reading one random row means reading its whole block.
 _BLOCK_ROWS = 64
-# Of a larger set, a sample is enough to raise the alarm.
+# A model remembers at most this many questions: a sample is enough to notice an overlap.
 _MOST_KEYS = 20_000
 _SPOOL_SCHEMA = pa.schema([("question", pa.large_binary())])
 _INDEX = np.dtype(
@@ -33,13 +37,21 @@ _INDEX = np.dtype(
         ("answerable", "?"),
         ("original", "?"),
         ("model_labelled", "?"),
-        # Hashes: of the passage's id, which its copies share, and of its text without case or spaces.
+        # True for a copy that may have borrowed text or changed its question, and does not say.
+        ("unrecorded", "?"),
+        # The `passage` hashes of the other passages that a copy borrowed from.
+        ("borrowed", "O"),
+        # A hash of the passage's id, which its copies share.
         ("passage", "u8"),
+        # A hash of the passage's text, without case or spaces.
         ("passage_text", "u8"),
-        # Each of those two with the question's wording.
+        # A hash of the passage's id with the original question's wording.
         ("wording", "u8"),
+        # A hash of the passage's text with this question's wording.
         ("wording_on_text", "u8"),
+        # A hash that an original question shares with its copies.
         ("source", "u8"),
+        # A hash of all that training and scoring see of the row.
         ("content", "u8"),
     ]
 )
@@ -62,6 +74,11 @@ class Question(NamedTuple):
     @property
     def is_model_labelled(self) -> bool:
         return self.op == MODEL_LABELLED or f'"{MODEL_LABELLED}":' in self.meta
+
+    @property
+    def made_from(self) -> dict[str, Any] | None:
+        record = orjson.loads(self.meta).get(MADE_FROM) if f'"{MADE_FROM}":' in self.meta else None
+        return record if isinstance(record, dict) else None
 
     def with_meta(self, **entries: object) -> "Question":
         return self._replace(meta=json.dumps(json.loads(self.meta) | entries, ensure_ascii=False))
@@ -139,7 +156,9 @@ class Questions:
 
 
 def _index_entry(q: Question) -> tuple[object, ...]:
-    wording = " ".join(q.question.casefold().split()).rstrip("?？. ")
+    made_from = q.made_from or {}
+    is_copy_of_copy = q.op != ORIGINAL and q.id.removeprefix(q.source_id).count("-aug") > 1
+    unrecorded = not made_from and (q.op not in _NEED_NO_RECORD or is_copy_of_copy)
     content: tuple[object, ...] = (q.id, q.context, q.question, q.spans, q.aliases, q.labelled, q.domain)
     if f'"{TEACHER_SCORES}":' in q.meta:
         content += (q.meta,)
@@ -147,13 +166,18 @@ def _index_entry(q: Question) -> tuple[object, ...]:
     keys = (
         q.passage_id,
         text,
-        (q.passage_id, wording),
-        (text, wording),
+        (q.passage_id, _wording(made_from.get("question", q.question))),
+        (text, _wording(q.question)),
         (q.passage_id, q.source_id),
         content,
     )
-    kind = (q.labelled, bool(q.spans), q.op == ORIGINAL, q.is_model_labelled)
-    return (None, 0, q.domain, *kind, *map(_hash, keys))
+    kind = (q.labelled, bool(q.spans), q.op == ORIGINAL, q.is_model_labelled, unrecorded)
+    borrowed = tuple(map(_hash, made_from.get("passages", ())))
+    return (None, 0, q.domain, *kind, borrowed, *map(_hash, keys))
+
+
+def _wording(question: str) -> str:
+    return " ".join(question.casefold().split()).rstrip("?？. ")
 
 
 @lru_cache(maxsize=1)

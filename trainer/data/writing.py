@@ -1,6 +1,5 @@
-"""Hand questions to the augmenter's corpus writer, which this package is given as an argument."""
+"""Write questions as a corpus, through the plugin's writer."""
 
-import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -10,12 +9,15 @@ from typing import Any
 
 import pyarrow as pa
 from rich.console import Group
+from rich.jupyter import JupyterMixin
 
+from trainer.data.plugin import plugin
 from trainer.data.questions import Question
 from trainer.display import plain, table
 from trainer.errors import TrainerError
+from trainer.files import AnyPath
 
-# `augment.write_table`.
+# A function like `augment.write_table`, to use in its place.
 Write = Callable[..., object]
 
 _ROWS_AT_ONCE = 1024
@@ -26,7 +28,7 @@ class NothingToWriteError(TrainerError):
 
 
 @dataclass(frozen=True)
-class Written:
+class Written(JupyterMixin):
     """A new corpus: its rows by `op`, and those that were left out of it."""
 
     path: Path
@@ -41,8 +43,8 @@ class Written:
 
 def write_questions(
     judged: Iterable[tuple[Question, bool]],
-    out: str | os.PathLike[str],
-    write: Write,
+    out: AnyPath,
+    write: Write | None,
     options: Mapping[str, Any],
     overwrite: bool,
 ) -> Written:
@@ -64,7 +66,8 @@ def write_questions(
         while block := list(islice(questions, _ROWS_AT_ONCE)):
             yield pa.Table.from_pylist([_row(question) for question in block])
 
-    write(tables(kept()), out, options=options, overwrite=overwrite)
+    with plugin() as writer:
+        (write or writer.write_table)(tables(kept()), out, options=options, overwrite=overwrite)
     return result
 
 

@@ -94,7 +94,7 @@ class Planner:
             candidates = [self._candidates(role, each, made, where) for role in names for each in names[role]]
             replica = checked(Replica, {"replica": values.pop("replica", 0)}, where).replica
             own_seed = seed + _REPLICA_STRIDE * replica
-            described = self._checked_options(step.do, values, where) | _division(names)
+            described = self._checked_options(step.do, values, where)
             for sources in product(*candidates):
                 inherited = [pair for i in sources if isinstance(i, Job) for pair in i.choices.items()]
                 choices = dict(inherited)
@@ -103,7 +103,7 @@ class Planner:
                     choices |= {(name, key): value for key, value in chosen.items()}
                     remaining = iter(sources)
                     inputs = {role: tuple(islice(remaining, len(names[role]))) for role in names}
-                    key = self._key(step.do, own_seed, described, sources)
+                    key = self._key(step.do, own_seed, described, inputs)
                     yield Job(name, step.do, own_seed, choices, inputs, values, key)
 
     def _candidates(
@@ -140,10 +140,13 @@ class Planner:
         values.update(files)
         return values | {key: hashlib.sha256(path.read_bytes()).hexdigest() for key, path in files.items()}
 
-    def _key(self, do: str, seed: int, options: dict[str, Any], inputs: tuple[Any, ...]) -> str:
+    def _key(self, do: str, seed: int, options: dict[str, Any], inputs: Mapping[str, tuple[Any, ...]]) -> str:
         # Held-out questions are dropped from the training data, so they are an input too.
         held_out = (self.datasets[self.recipe.evaluate.data],) if KINDS[do].learns else ()
-        description = [version("qa-aug"), do, seed, options, [_identity(i) for i in (*inputs, *held_out)]]
+        named = {
+            role: list(map(_identity, parts)) for role, parts in {**inputs, "held_out": held_out}.items()
+        }
+        description = [version("qa-aug"), do, seed, options, named]
         return hashlib.sha256(json.dumps(description, sort_keys=True).encode()).hexdigest()[:12]
 
 
@@ -152,12 +155,6 @@ def _names(role: str, value: object, where: str) -> list[str]:
     if not names or not all(isinstance(name, str) for name in names):
         raise TrainerError(f'{where}: add the key {role} = "NAME".')
     return list(map(str, names))
-
-
-def _division(names: dict[str, list[str]]) -> dict[str, int]:
-    """What tells apart steps that have the same inputs in the same order, but in other roles."""
-    later = list(names.items())[2:]
-    return {role: len(each) for role, each in later if len(each) > 1 or role == TEXT_ROLE}
 
 
 def _identity(source: Job | Dataset | str) -> str:

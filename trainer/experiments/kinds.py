@@ -38,7 +38,7 @@ class Kind:
     learns: bool = False
 
     @property
-    def needs_writer(self) -> bool:
+    def writes_corpus(self) -> bool:
         return self.function is not None and not self.makes_model
 
     def shared(self, training: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """Measure a job's model, keeping the measurements so that a repeated run need not take them again."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,12 +12,10 @@ from trainer.data.loading import Data, load
 from trainer.data.questions import Questions
 from trainer.display import progress_bar
 from trainer.experiments.jobs import Job
-from trainer.model.answering import Answerer
+from trainer.files import AnyPath, replacing
 from trainer.model.decoding import Answer
-from trainer.model.hardware import choose_device
 from trainer.model.pretrained import load_pretrained
 from trainer.model.reader import Reader
-from trainer.options import ReaderOptions
 from trainer.scoring.evaluate import count_met, evaluate
 from trainer.scoring.predictions import write_predictions
 from trainer.scoring.scores import Scores
@@ -41,13 +38,15 @@ def score_model(
     """The scores for each shortest answer in `decoders`, all from one reading."""
     paths = {shortest: _measurements(job, out) / f"min_{shortest}_tokens.json" for shortest in decoders}
     if not all(path.exists() for path in paths.values()):
-        reader = Reader(job.folder(out), precision=job.options.get("precision", "auto"))
+        hardware = {key: job.options[key] for key in ("precision", "device") if key in job.options}
+        reader = Reader(job.folder(out), **hardware)
         answers: dict[int, dict[str, Answer]] = {shortest: {} for shortest in decoders}
-        read = zip(test, reader.answerer.logits((q.question, q.context) for q in test), strict=True)
+        read = zip(test, reader.logits((q.question, q.context) for q in test), strict=True)
         with progress_bar(progress) as bar:
             for question, (context, windows) in bar.track(read, total=len(test), description="Answering"):
                 for shortest in decoders:
-                    candidate = replace(reader.answerer, min_answer_tokens=shortest).decode(context, windows)
+                    reader.min_answer_tokens = shortest
+                    candidate = reader.decode(context, windows)
                     answers[shortest][question.id] = candidate.decide(reader.no_answer_threshold)
         for shortest, path in paths.items():
             write_predictions(path, answers[shortest])
@@ -64,9 +63,8 @@ def domain_features(job: Job, out: Path, model: str | Path, source: Data, target
         sides = [_sample_by_domain(load(side)) for side in (source, target)]
         domains = Domains.of(sides[0], sides[1], "multi")
         before, after = (_first_tokens(name, sides[0] + sides[1]) for name in (model, job.folder(out)))
-        draft = path.with_suffix(".draft.npz")
-        np.savez(draft, domains=np.array(domains.names)[domains.classes], before=before, after=after)
-        draft.replace(path)
+        with replacing(path) as draft:
+            np.savez(draft, domains=np.array(domains.names)[domains.classes], before=before, after=after)
     with np.load(path) as arrays:
         return Features(**arrays)
 
@@ -81,8 +79,8 @@ def _sample_by_domain(questions: Questions) -> Questions:
 
 
 @torch.no_grad()
-def _first_tokens(model: str | os.PathLike[str], questions: Questions) -> np.ndarray:
-    answerer = Answerer.build(load_pretrained(model), ReaderOptions(), choose_device())
-    answerer.network.freeze()
-    windows = (answerer.windower.cut(q.question, q.context)[0] for q in questions)
-    return torch.cat([answerer.network([window]).first_token for window in windows]).cpu().numpy()
+def _first_tokens(model: AnyPath, questions: Questions) -> np.ndarray:
+    reader = Reader(load_pretrained(model))
+    reader.network.freeze()
+    windows = (reader.windower.cut(q.question, q.context)[0] for q in questions)
+    return torch.cat([reader.network([window]).first_token for window in windows]).cpu().numpy()

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from trainer.experiments.jobs import label as label_of
 from trainer.experiments.measuring import Features
 from trainer.experiments.summary import Summary
+from trainer.files import replacing
 from trainer.scoring.compare import bootstrap
 
 # A "$" in a user's name for something is not mathematics.
@@ -43,7 +44,7 @@ def plot_learning_curves(summary: Summary, path: Path) -> None:
     loss_axes.set(xlabel="step", ylabel="training QA loss")
     f1_axes.set(xlabel="step", ylabel="validation F1")
     figure.legend(lines.values(), lines, loc="outside lower center", ncols=2, frameon=False, fontsize="small")
-    figure.savefig(path)
+    _save(figure, path)
 
 
 @rc_context(_STYLE)
@@ -73,7 +74,7 @@ def plot_grid(summary: Summary, key: str, path: Path) -> None:
     axes.axhline(float(level), color="grey", linestyle="--", label=reference)
     axes.set(xlabel=key, ylabel="F1, with its 95% interval")
     figure.legend(loc="outside lower center", ncols=3, frameon=False, fontsize="small")
-    figure.savefig(path)
+    _save(figure, path)
 
 
 @rc_context(_STYLE)
@@ -97,4 +98,9 @@ def plot_features(panels: Mapping[str, Features], path: Path) -> None:
                 title=f"{label}: {when}", xticks=[], yticks=[], xlabel="component 1", ylabel="component 2"
             )
     figure.legend(points.values(), points, loc="outside lower center", ncols=3, frameon=False)
-    figure.savefig(path)
+    _save(figure, path)
+
+
+def _save(figure: Figure, path: Path) -> None:
+    with replacing(path) as draft:
+        figure.savefig(draft)

@@ -1,7 +1,6 @@
 """Carry out a recipe's jobs, reusing those that are finished."""
 
 import inspect
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,9 +8,9 @@ from typing import Any
 
 from rich.table import Table
 
-from trainer.data import corpus
-from trainer.data.loading import Data, load, load_labelled
+from trainer.data.loading import Data, Loader, load
 from trainer.data.passages import passages_of
+from trainer.data.plugin import plugin
 from trainer.data.questions import Questions
 from trainer.data.writing import Write
 from trainer.display import say, table
@@ -22,10 +21,11 @@ from trainer.experiments.measuring import domain_features, score_model
 from trainer.experiments.plots import plot_features, plot_grid, plot_learning_curves
 from trainer.experiments.recipe import DataEntry, Recipe, read_recipe
 from trainer.experiments.summary import Outcome, Summary
+from trainer.files import AnyPath, locked
 from trainer.model.folder import is_whole
 from trainer.options import AskOptions
 from trainer.scoring.evaluate import unique_ids
-from trainer.training.card import TrainResult
+from trainer.training.result import TrainResult
 
 Read = Callable[[Sequence[str]], Data]
 Augment = Callable[..., object]
@@ -53,66 +53,69 @@ class DryRun:
 
 
 def run(
-    recipe: str | os.PathLike[str],
+    recipe: AnyPath,
     *,
-    out: str | os.PathLike[str],
-    augment: Augment,
-    check_augment: Augment = dict,
+    out: AnyPath,
+    augment: Augment | None = None,
+    check_augment: Augment | None = None,
     write: Write | None = None,
-    read: Read = list,
-    data_dir: str | os.PathLike[str] | None = None,
+    read: Read | None = None,
+    data_dir: AnyPath | None = None,
     model: str | None = None,
     dry_run: bool = False,
     progress: bool = False,
 ) -> Summary | DryRun:
     """Run a recipe, and write its tables and plots to `out`.
 
-    `augment` is `augment.generate`, and `check_augment` raises where its options are wrong, before any work.
-    `write` is `augment.write_table`, for the steps in which a model makes data. `read` turns paths into
-    data; without it they must be Parquet.
+    >>> run("recipes/table2.toml", out="runs/table2", dry_run=True)
+
+    `augment`, `check_augment` and `write` replace `augment.generate`, `check_options` and `write_table`.
+    `read` replaces the reading of a list of paths.
     """
     path, out = Path(recipe), Path(out)
     settings = read_recipe(path)
     if model:
         settings = settings.model_copy(update={"model": model})
     root = Path(data_dir) if data_dir else path.parent / Path(settings.data_dir).expanduser()
-    datasets = {name: _open(entry, root, read) for name, entry in settings.data.items()}
+    loader = Loader(progress=progress)
+    datasets = {name: _open(entry, root, read or list, loader) for name, entry in settings.data.items()}
     if settings.evaluate.data not in datasets:
         raise TrainerError(f"{path}, evaluate: data = {settings.evaluate.data!r} is not an entry of [data].")
-    test = load_labelled(datasets[settings.evaluate.data].questions, "scoring")
+    test = loader.labelled(datasets[settings.evaluate.data].questions, "scoring")
     unique_ids(test)
+    with plugin() as augmenter:
+        if augment is None:
+            augment, check_augment = augmenter.generate, check_augment or augmenter.check_options
     augment_options = [
         name for name in inspect.signature(augment).parameters if name not in _SET_BY_THE_RUNNER
     ]
-    jobs = Planner(settings, path, root, datasets, augment_options, check_augment).jobs()
+    jobs = Planner(settings, path, root, datasets, augment_options, check_augment or dict).jobs()
     _check_comparisons(settings, jobs, path)
-    if write is None and (job := next((j for j in jobs if KINDS[j.do].needs_writer), None)):
-        raise TrainerError(f"{path}, steps.{job.step} writes a corpus. Pass write=augment.write_table.")
     if dry_run:
         return DryRun(jobs, out)
-
-    outcomes = []
-    for number, job in enumerate(jobs, 1):
-        done = _is_done(job, out)
-        if progress:
-            say(f"[{number}/{len(jobs)}] {job.label}, seed {job.seed}{': reused' if done else ''}")
-        if not done:
-            _carry_out(job, out, test, augment, write, progress)
-        if job.makes_model:
-            scores = score_model(job, out, test, settings.evaluate.min_answer_tokens, progress)
-            outcomes.append(Outcome(job, TrainResult.read(job.folder(out)), scores))
-    summary = Summary(settings, outcomes, out)
-    summary.write()
-    _plot(summary, out)
+    with locked(out, out / ".lock"):
+        outcomes = []
+        for number, job in enumerate(jobs, 1):
+            done = _is_done(job, out)
+            if progress:
+                say(f"[{number}/{len(jobs)}] {job.label}, seed {job.seed}{': reused' if done else ''}")
+            if not done:
+                _carry_out(job, out, test, augment, write, progress)
+            if job.makes_model:
+                scores = score_model(job, out, test, settings.evaluate.min_answer_tokens, progress)
+                outcomes.append(Outcome(job, TrainResult.read(job.folder(out)), scores))
+        summary = Summary(settings, outcomes, out)
+        summary.write()
+        _plot(summary, out)
     return summary
 
 
-def _open(entry: DataEntry, root: Path, read: Read) -> Dataset:
+def _open(entry: DataEntry, root: Path, read: Read, loader: Loader) -> Dataset:
     given = [entry.paths] if isinstance(entry.paths, str) else entry.paths
     paths = []
     for name, equals, path in (text.rpartition("=") for text in given):
         paths.append(name + equals + (path if "://" in path else str(root / path)))
-    questions = load(read(paths))
+    questions = loader.questions(read(paths))
     return Dataset(questions.sample(entry.sample), None) if entry.sample else Dataset(questions, paths)
 
 
@@ -128,7 +131,8 @@ def _check_comparisons(recipe: Recipe, jobs: list[Job], path: Path) -> None:
 def _is_done(job: Job, out: Path) -> bool:
     folder = job.folder(out)
     if not job.makes_model:
-        return corpus.is_corpus(folder) and not (folder / corpus.UNFINISHED_DIR).exists()
+        with plugin() as corpora:
+            return corpora.is_finished_corpus(folder)
     return is_whole(folder)
 
 
@@ -142,10 +146,11 @@ def _carry_out(
             for s in job.inputs["data"]
             for p in ((s.paths or []) if isinstance(s, Dataset) else [_resolve(s, out)])
         ]
-        augment(paths, folder, seed=job.seed, progress=progress, **job.options)
+        with plugin():
+            augment(paths, folder, seed=job.seed, progress=progress, **job.options)
         return
     extra: dict[str, Any] = {"seed": job.seed, "held_out": test} if kind.learns else {}
-    if kind.needs_writer:
+    if kind.writes_corpus:
         # What an interrupted step left there is the runner's own.
         extra |= {"write": write, "overwrite": True}
     kind.function(**_inputs(job, out), out=folder, progress=progress, **extra, **job.options)
@@ -177,7 +182,9 @@ def _rows(source: Job | Dataset | str) -> int:
     read = sum(map(_rows, data))
     if source.do != "augment":
         return read
-    return read * (source.options.get("n_aug", 4) + source.options.get("originals", True))
+    with plugin() as augmenter:
+        n_aug = source.options.get("n_aug", augmenter.AugmentOptions.n_aug)
+    return read * (n_aug + source.options.get("originals", True))
 
 
 def _plot(summary: Summary, out: Path) -> None:

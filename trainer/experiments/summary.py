@@ -8,14 +8,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rich.console import Group
+from rich.jupyter import JupyterMixin
 
 from trainer.display import markdown_table, plain, table
 from trainer.experiments.jobs import Job
 from trainer.experiments.recipe import Recipe
+from trainer.files import replacing, write_text
 from trainer.scoring.compare import Comparison, Difference, compare_scores
 from trainer.scoring.predictions import as_text_cell
 from trainer.scoring.scores import Scores
-from trainer.training.card import TrainResult
+from trainer.training.result import TrainResult
 
 
 class Outcome(NamedTuple):
@@ -33,7 +35,7 @@ class Row(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Summary:
+class Summary(JupyterMixin):
     recipe: Recipe
     outcomes: list[Outcome]
     out: Path
@@ -62,9 +64,12 @@ class Summary:
         sections = [f"# {self.recipe.title}\n", *(f"{note}\n" for note in self._notes())]
         for title, header, rows in (*self._tables(by_domain=False), *self._tables(by_domain=True)):
             sections += [f"## {title}\n", markdown_table(header, rows)]
-        (self.out / "results.md").write_text("\n".join(sections), encoding="utf-8")
+        write_text(self.out / "results.md", "\n".join(sections))
         records = list(self._records())
-        with (self.out / "results.csv").open("w", encoding="utf-8", newline="") as file:
+        with (
+            replacing(self.out / "results.csv") as draft,
+            draft.open("w", encoding="utf-8", newline="") as file,
+        ):
             writer = csv.DictWriter(file, list(records[0]), lineterminator="\n")
             writer.writeheader()
             writer.writerows(records)

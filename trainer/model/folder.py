@@ -3,27 +3,33 @@
 import hashlib
 import json
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from trainer.errors import TrainerError
+from trainer.files import AnyPath, write_text
 
 FORMAT_VERSION = 1
 
 READER_FILE = "reader.json"
-# Written last: a run is finished once this is there.
+# This file is written last, so a run is finished once it is there.
 TRAINING_FILE = "training.json"
 METRICS_FILE = "metrics.jsonl"
 CARD_FILE = "README.md"
 DISCRIMINATOR_FILE = "alignment/discriminator.safetensors"
 UNFINISHED_DIR = ".unfinished"
+# The files that decide a model's answers. Anything else in its folder is the user's.
+_MODEL_FILES = re.compile(
+    r"(\w*config|reader|tokenizer|vocab|\w*tokens\w*|.*\.index)\.json|(vocab|merges)\.txt|.*\.(safetensors|bin|model|onnx)"
+)
 
 
 def write_record(path: Path, record: dict[str, Any]) -> None:
     text = json.dumps({"format_version": FORMAT_VERSION, **record}, indent=1, ensure_ascii=False)
-    path.write_text(text + "\n", encoding="utf-8")
+    write_text(path, text + "\n")
 
 
 def read_record(path: Path) -> dict[str, Any]:
@@ -33,7 +39,7 @@ def read_record(path: Path) -> dict[str, Any]:
     try:
         record = json.loads(path.read_bytes())
         newer = record.pop("format_version") > FORMAT_VERSION
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise TrainerError(f"{path} is damaged. Restore it, or train again into a new folder.") from None
     if newer:
         raise TrainerError(f"{path} was written by a later release. Upgrade qa-aug.")
@@ -65,9 +71,14 @@ def fingerprint(*description: object) -> str:
     return hashlib.sha256(json.dumps([version("qa-aug"), *description]).encode()).hexdigest()
 
 
-def refuse_as_output(model: str, out: str | os.PathLike[str]) -> None:
-    if Path(model).resolve() == Path(out).resolve():
-        raise TrainerError(f"{out} is the starting model, which is never replaced. Choose another --out.")
+def refuse_as_output(model: AnyPath, out: AnyPath) -> None:
+    """A model is an input too, so neither its folder nor one of its files may be written."""
+    folder, target = Path(model).resolve(), Path(out).absolute()
+    is_its_file = target.name == TRAINING_FILE or _MODEL_FILES.fullmatch(target.name)
+    if target.resolve() == folder or (target.parent.resolve() == folder and is_its_file):
+        raise TrainerError(
+            f"{out} is the starting model or a part of it, which is never replaced. Choose another --out."
+        )
 
 
 def refuse_unfinished(folder: Path) -> None:
@@ -75,7 +86,7 @@ def refuse_unfinished(folder: Path) -> None:
         raise TrainerError(f"{folder} is an unfinished run. Repeat its training command to finish it.")
 
 
-def public_name(model: str | os.PathLike[str]) -> str:
+def public_name(model: AnyPath) -> str:
     """A folder's own name says enough, and its path may be private."""
     return Path(model).resolve().name if Path(model).is_dir() else os.fspath(model)
 
@@ -86,7 +97,7 @@ def identity(model: str) -> str:
         return model
     digest = hashlib.sha256()
     for path in sorted(Path(model).iterdir()):
-        if path.is_file() and path.suffix in (".json", ".safetensors", ".bin") and path.name != TRAINING_FILE:
+        if path.is_file() and _MODEL_FILES.fullmatch(path.name):
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()

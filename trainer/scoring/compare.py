@@ -6,15 +6,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from rich.console import Group
+from rich.jupyter import JupyterMixin
 
-from trainer.data.loading import Data, load_labelled
+from trainer.data.loading import Data, Loader, ReadOptions
 from trainer.display import plain, table
 from trainer.scoring.evaluate import Predictions, evaluate
 from trainer.scoring.scores import Scores
 
 RESAMPLES = 4000
 _RESAMPLES_AT_ONCE = 200
-# With fewer, a bootstrap's interval is far too narrow to rest a verdict on.
+# With fewer passages than this, a bootstrap's interval is far too narrow to rest a verdict on.
 MIN_PASSAGES = 10
 
 
@@ -47,7 +48,7 @@ class Difference:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(JupyterMixin):
     overall: Difference
     by_domain: dict[str, Difference]
     notes: tuple[str, ...] = ()
@@ -67,9 +68,17 @@ class Comparison:
         return Group(table(header, rows), *map(plain, (legend, *self.notes)))
 
 
-def compare(data: Data, a: Predictions, b: Predictions, *, lang: str | None = None) -> Comparison:
+def compare(
+    data: Data,
+    a: Predictions,
+    b: Predictions,
+    *,
+    lang: str | None = None,
+    read: ReadOptions | None = None,
+    progress: bool = False,
+) -> Comparison:
     """Is `b` better than `a` on these questions?"""
-    questions = load_labelled(data, "comparing")
+    questions = Loader(read, progress).questions(data)
     comparison = compare_scores(*([evaluate(questions, predictions=side, lang=lang)] for side in (a, b)))
     if isinstance(a, Mapping) or isinstance(b, Mapping):
         return comparison

@@ -1,20 +1,22 @@
 """Answer a dataset's questions, and score a model or a file of predictions on them."""
 
-import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, Unpack
 
 import numpy as np
 
-from trainer.data.loading import Data, files_behind, load, load_labelled
+from trainer.data.loading import Data, Loader, ReadOptions
 from trainer.data.questions import Questions
 from trainer.display import progress_bar
 from trainer.errors import TrainerError
+from trainer.files import AnyPath, claimed_file
+from trainer.keywords import ReaderKeywords
 from trainer.model.decoding import Answer
-from trainer.model.folder import question_keys
+from trainer.model.folder import question_keys, refuse_as_output
 from trainer.options import ScoringOptions, checked
 from trainer.scoring.predictions import check_suffix, read_predictions, write_predictions
 from trainer.scoring.scores import Scores
@@ -22,55 +24,66 @@ from trainer.scoring.scores import Scores
 if TYPE_CHECKING:
     from trainer.model.reader import Reader
 
-Predictions: TypeAlias = str | os.PathLike[str] | Mapping[str, str]
+Predictions: TypeAlias = AnyPath | Mapping[str, str]
 
 
 def predict(
     data: Data,
     *,
-    model: str | os.PathLike[str],
-    out: str | os.PathLike[str] | None = None,
+    model: AnyPath,
+    out: AnyPath | None = None,
     overwrite: bool = False,
+    read: ReadOptions | None = None,
     progress: bool = False,
-    **options: Any,
+    **options: Unpack[ReaderKeywords],
 ) -> dict[str, Answer]:
-    """Answer every question, by id, and write the answers to `out` if given. `options` go to `Reader`."""
+    """Answer every question, by id, and write the answers to `out` if it is given.
+
+    >>> predict("questions.csv", model="reader", out="answers.csv")
+    """
+    loader = Loader(read, progress)
+    questions = loader.questions(data)
+    ids = unique_ids(questions)
     if out is not None:
         check_suffix(Path(out))
-        if any(Path(out).resolve().is_relative_to(path) for path in files_behind(data)):
-            raise TrainerError(f"{out} is part of an input, which is never replaced. Choose another --out.")
-        if Path(out).exists() and not overwrite:
-            raise TrainerError(f"{out} exists. Choose another name, or pass --overwrite.")
-    questions = load(data)
-    ids = unique_ids(questions)
-    answers = dict(zip(ids, answers_to(questions, _reader(model, options), progress), strict=True))
-    if out is not None:
-        write_predictions(Path(out), answers)
+        loader.refuse_to_replace(out)
+        refuse_as_output(model, out)
+    with nullcontext() if out is None else claimed_file(Path(out), overwrite):
+        answers = dict(zip(ids, answers_to(questions, _reader(model, options), progress), strict=True))
+        if out is not None:
+            write_predictions(Path(out), answers)
     return answers
 
 
 def evaluate(
     data: Data,
     *,
-    model: str | os.PathLike[str] | None = None,
+    model: AnyPath | None = None,
     predictions: Predictions | None = None,
     lang: str | None = None,
+    read: ReadOptions | None = None,
     progress: bool = False,
-    **options: Any,
+    **options: Unpack[ReaderKeywords],
 ) -> Scores:
-    """Score a model, or predictions by id, on every labelled question. `options` go to `Reader`."""
+    """Score a model, or predictions by id, on every labelled question.
+
+    >>> evaluate("test.json", model="reader").f1
+    """
     lang = checked(ScoringOptions, {"lang": lang}).lang
-    if model is not None and predictions is None:
-        questions = load_labelled(data, "scoring")
-        return _score_reader(_reader(model, options), questions, lang, progress)
-    if model is not None or predictions is None:
+    if (model is None) == (predictions is None):
         raise TrainerError("Give either --model or --predictions.")
-    if options:
+    if model is None and options:
         raise TrainerError(f"{', '.join(options)} cannot change finished predictions. Use it with --model.")
-    return _score_predictions(predictions, load_labelled(data, "scoring"), lang)
+    loader = Loader(read, progress)
+    questions = loader.questions(data)
+    labelled = loader.labelled(questions, "scoring")
+    if predictions is not None:
+        return _score_predictions(predictions, questions, lang)
+    assert model is not None
+    return _score_reader(_reader(model, options), labelled, lang, progress)
 
 
-def count_met(model: str | os.PathLike[str], questions: Questions, role: str) -> int:
+def count_met(model: AnyPath, questions: Questions, role: str) -> int:
     """How many of the questions are among the model's "training_keys" or "selection_keys"."""
     keys = np.array(list(question_keys(Path(model), role)), np.uint64)
     return int(np.isin(questions.index["wording"], keys).sum())
@@ -88,7 +101,8 @@ def _score_reader(reader: "Reader", questions: Questions, lang: str | None, prog
     return replace(scores, chose_checkpoint=seen, notes=tuple(notes))
 
 
-def _score_predictions(predictions: Predictions, questions: Questions, lang: str | None) -> Scores:
+def _score_predictions(predictions: Predictions, data: Questions, lang: str | None) -> Scores:
+    questions = data.labelled
     answers = predictions if isinstance(predictions, Mapping) else read_predictions(Path(predictions))
     name = "the predictions" if isinstance(predictions, Mapping) else predictions
     ids = unique_ids(questions)
@@ -96,7 +110,8 @@ def _score_predictions(predictions: Predictions, questions: Questions, lang: str
     if len(missing) == len(ids):
         raise TrainerError(f"No id in {name} is in the data, whose first is {ids[0]!r}. Check both paths.")
     # Where files share ids, reading them together renames the later ones to ID~SUFFIX.
-    renamed = {id_.rpartition("~")[0] for id_ in answers.keys() - ids if "~" in id_}
+    unknown = answers.keys() - (question.id for question in data)
+    renamed = {id_.rpartition("~")[0] for id_ in unknown if "~" in id_}
     if twice := renamed.intersection(ids):
         raise TrainerError(
             f"{name} answers several questions with the id {min(twice)!r}, so it is unclear which is this "
@@ -118,7 +133,7 @@ def _provenance(questions: Questions) -> list[str]:
     )
 
 
-def _reader(model: str | os.PathLike[str], options: Mapping[str, Any]) -> "Reader":
+def _reader(model: AnyPath, options: ReaderKeywords) -> "Reader":
     # Imported here, so that scoring a file does not wait for torch.
     from trainer.model.reader import Reader
 

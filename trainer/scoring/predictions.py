@@ -2,7 +2,6 @@
 
 import csv
 import json
-import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
@@ -13,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from trainer.errors import TrainerError
+from trainer.files import replacing
 from trainer.model.decoding import Answer
 
 SUFFIXES = (".json", ".csv", ".parquet")
@@ -30,9 +30,7 @@ def check_suffix(path: Path) -> None:
 
 def write_predictions(path: Path, answers: Mapping[str, Answer]) -> None:
     check_suffix(path)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
+    with replacing(path) as draft:
         match path.suffix.lower():
             case ".json":
                 texts = {id_: answer.text for id_, answer in answers.items()}
@@ -44,9 +42,6 @@ def write_predictions(path: Path, answers: Mapping[str, Answer]) -> None:
             case ".parquet":
                 records = [{"id": id_, **asdict(answer)} for id_, answer in answers.items()]
                 pq.write_table(pa.Table.from_pylist(records), draft)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def read_predictions(path: Path) -> dict[str, str]:
@@ -66,7 +61,7 @@ def read_predictions(path: Path) -> dict[str, str]:
         raise TrainerError(f"{path} does not exist. Check the path.") from None
     except UnicodeDecodeError:
         raise TrainerError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    except (ValueError, csv.Error) as error:
+    except (ValueError, csv.Error, RecursionError) as error:
         raise TrainerError(
             f"{path} is not a prediction file: {error}. JSON maps each id to its answer, CSV has the header "
             "Id,Predicted, and Parquet has the columns id and text."
@@ -93,7 +88,8 @@ def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
         names = [cell.strip().lower() for cell in next(csv.reader([line], delimiter=separator), [])]
         if all(name.lower() in names for name in _CSV_HEADER):
             return number, separator, names
-    raise ValueError("it has no header")
+    first = next((line.strip() for line in lines if line.strip()), "")
+    raise ValueError(f"no header names both columns (it begins {first[:60]!r}), so rename or add them")
 
 
 def _unique(pairs: Iterable[tuple[object, object]]) -> dict[str, str]:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from rich.console import Group
+from rich.jupyter import JupyterMixin
 
 from trainer.data.metrics import score_answer
 from trainer.data.questions import Questions
@@ -13,7 +14,7 @@ from trainer.display import plain, table
 
 
 @dataclass(frozen=True, eq=False)
-class Scores:
+class Scores(JupyterMixin):
     """`per_question` has a row of F1 and EM, from 0 to 100, for each of `questions`."""
 
     questions: Questions

@@ -7,8 +7,8 @@ import numpy as np
 
 from trainer.data.passages import Piece
 from trainer.data.questions import Question
-from trainer.model.answering import Answerer
 from trainer.model.decoding import Scored, best_spans, trimmed
+from trainer.model.reader import Reader
 from trainer.synthesis.generator import AnswerCandidate
 
 CANDIDATES_PER_READING = 4
@@ -17,7 +17,7 @@ _PIECES_AT_ONCE = 16
 
 
 def choose_candidates(
-    pieces: Sequence[Piece], examples: Sequence[Question], answerer: Answerer, rng: np.random.Generator
+    pieces: Sequence[Piece], examples: Sequence[Question], reader: Reader, rng: np.random.Generator
 ) -> Iterator[tuple[Piece, AnswerCandidate]]:
     """Go round the pieces for as long as they give answers, taking a few from each.
 
@@ -31,8 +31,8 @@ def choose_candidates(
         for numbers in np.array_split(rng.permutation(len(pieces)), math.ceil(len(pieces) / _PIECES_AT_ONCE)):
             group = [pieces[number] for number in numbers]
             pairs = [(openings[rng.integers(len(openings))], piece.context) for piece in group]
-            for piece, (context, windows) in zip(group, answerer.logits(pairs), strict=True):
-                for candidate in _separate_answers(context, windows, answerer.max_answer_tokens):
+            for piece, (context, windows) in zip(group, reader.logits(pairs), strict=True):
+                for candidate in _separate_answers(context, windows, reader.max_answer_tokens):
                     found = True
                     yield piece, candidate
 

@@ -2,31 +2,30 @@
 
 import hashlib
 import math
-import os
 import time
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Any
+from typing import Unpack
 
 import numpy as np
-import pyarrow as pa
 
-from trainer.data.corpus import refuse_to_replace
 from trainer.data.leaks import asks_the_same
-from trainer.data.loading import Data, files_behind, load, load_labelled
+from trainer.data.loading import Data, Loader, ReadOptions
 from trainer.data.metrics import score_answer
 from trainer.data.passages import Piece, pieces_to_ask_about
 from trainer.data.questions import Question, Questions
 from trainer.data.writing import NothingToWriteError, Write, Written, write_questions
 from trainer.display import progress_bar
-from trainer.model.folder import public_name
+from trainer.files import AnyPath
+from trainer.keywords import AskKeywords
+from trainer.model.folder import public_name, refuse_as_output
 from trainer.model.reader import Reader
 from trainer.options import AskOptions, checked
 from trainer.synthesis.answer_candidates import CANDIDATES_PER_READING, choose_candidates
 from trainer.synthesis.generator import AnswerCandidate, Generator, can_write
 from trainer.synthesis.label import as_model_labelled, taught
 
-# They share one pass of the generator's encoder.
+# The questions for one answer share one pass of the generator's encoder.
 _QUESTIONS_PER_CANDIDATE = 2
 _CANDIDATES_AT_ONCE = {"cpu": 32, "cuda": 256}
 
@@ -34,33 +33,34 @@ _CANDIDATES_AT_ONCE = {"cpu": 32, "cuda": 256}
 def ask(
     train: Data,
     *,
-    model: str | os.PathLike[str],
-    out: str | os.PathLike[str],
-    write: Write,
-    unlabelled: pa.Table | None = None,
+    model: AnyPath,
+    out: AnyPath,
+    unlabelled: Data | None = None,
     held_out: Data | None = None,
     deadline: float | None = None,
     overwrite: bool = False,
+    read: ReadOptions | None = None,
+    write: Write | None = None,
     progress: bool = False,
-    **options: Any,
+    **options: Unpack[AskKeywords],
 ) -> Written:
     """Write a corpus of model-labelled questions on the passages of `train` and `unlabelled`.
 
     The reader `model` chooses the answers, and a generator that has learnt the style of `train` writes
     questions for them. Rows carry the reader's scores, as those of `label` do. Text that is in `held_out`
     gets no questions, and no more are begun after `deadline`, on time.monotonic's clock.
-
-    `write` is `augment.write_table`, `unlabelled` comes from `augment.read_passages`, and `options` are the
-    fields of `AskOptions`.
     """
     settings = checked(AskOptions, options)
-    for data in (train, [] if held_out is None else held_out):
-        refuse_to_replace(files_behind(data), out)
-    questions = load_labelled(train, "the generator to learn from")
-    held = None if held_out is None else load(held_out)
+    loader = Loader(read, progress)
+    questions = loader.labelled(train, "the generator to learn from")
+    held = None if held_out is None else loader.questions(held_out)
+    text = None if unlabelled is None else loader.passages(unlabelled)
+    loader.refuse_to_replace(out)
+    for name in (model, settings.generator):
+        refuse_as_output(name, out)
     examples = _examples(questions, held, settings)
     most = math.ceil(settings.count / (_QUESTIONS_PER_CANDIDATE * CANDIDATES_PER_READING))
-    pieces = pieces_to_ask_about(questions, unlabelled, held, most, settings.seed)
+    pieces = pieces_to_ask_about(questions, text, held, most, settings.seed)
     if not pieces:
         raise NothingToWriteError("Every passage shares its text with a held-out one. Give other passages.")
     reader = Reader(model, **settings.reader_options)
@@ -76,7 +76,7 @@ def ask(
                 if deadline is not None and time.monotonic() > deadline:
                     return
 
-    recorded = {"command": "ask", **settings.model_dump()}
+    recorded = {"command": "ask", **settings.decisive}
     recorded |= {"model": public_name(model), "generator": public_name(settings.generator)}
     return write_questions(judged(), out, write, recorded, overwrite)
 
@@ -103,16 +103,16 @@ def _drafts(
     pieces: Sequence[Piece], examples: Sequence[Question], reader: Reader, settings: AskOptions
 ) -> Iterator[list[Question]]:
     """Batches of different questions, each with the answer that it was written for."""
-    generator = Generator(settings.generator, settings.seed)
+    generator = Generator(settings.generator, settings.seed, settings.device)
     if settings.lessons:
-        lessons = [
+        prompted = [
             (AnswerCandidate(example.context, *example.spans[0]), example.question) for example in examples
         ]
-        generator.learn(lessons, settings.lessons)
-    candidates = choose_candidates(pieces, examples, reader.answerer, np.random.default_rng(settings.seed))
+        generator.learn(prompted, settings.lessons)
+    candidates = choose_candidates(pieces, examples, reader, np.random.default_rng(settings.seed))
     wanted = islice(candidates, math.ceil(settings.count / _QUESTIONS_PER_CANDIDATE))
     seen: set[str] = set()
-    while batch := list(islice(wanted, _CANDIDATES_AT_ONCE.get(reader.answerer.network.device.type, 32))):
+    while batch := list(islice(wanted, _CANDIDATES_AT_ONCE.get(reader.network.device.type, 32))):
         written = generator.ask([candidate for _, candidate in batch], _QUESTIONS_PER_CANDIDATE)
         drafts = (
             _draft(*chosen, text) for chosen, texts in zip(batch, written, strict=True) for text in texts

@@ -1,16 +1,16 @@
 """`qa-train filter`: drop the copies that an edit has made unanswerable."""
 
-import os
 from collections.abc import Iterator
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 
-from trainer.data.corpus import refuse_to_replace
-from trainer.data.loading import Data, files_behind, load
+from trainer.data.loading import Data, Loader, ReadOptions
 from trainer.data.questions import Question
 from trainer.data.writing import Write, Written, write_questions
-from trainer.model.folder import public_name
+from trainer.files import AnyPath
+from trainer.keywords import FilterKeywords
+from trainer.model.folder import public_name, refuse_as_output
 from trainer.model.reader import Reader
 from trainer.options import FilterOptions, checked
 from trainer.scoring.evaluate import answers_to, unique_ids
@@ -20,21 +20,24 @@ from trainer.scoring.scores import Scores
 def filter_copies(
     data: Data,
     *,
-    model: str | os.PathLike[str],
-    out: str | os.PathLike[str],
-    write: Write,
+    model: AnyPath,
+    out: AnyPath,
     overwrite: bool = False,
+    read: ReadOptions | None = None,
+    write: Write | None = None,
     progress: bool = False,
-    **options: Any,
+    **options: Unpack[FilterKeywords],
 ) -> Written:
     """Write `data` without the copies on which `model` scores under `min_f1`.
 
     A copy stays where the model fails on its original too: then the question is hard, and the copy not at
-    fault. `write` is `augment.write_table`, and `options` are the fields of `FilterOptions`.
+    fault.
     """
     settings = checked(FilterOptions, options)
-    refuse_to_replace(files_behind(data), out)
-    questions = load(data)
+    loader = Loader(read, progress)
+    questions = loader.questions(data)
+    loader.refuse_to_replace(out)
+    refuse_as_output(model, out)
     unique_ids(questions)
     reader = Reader(model, **settings.reader_options)
 
@@ -47,5 +50,5 @@ def filter_copies(
         hard = np.isin(index["source"], index["source"][failed & index["original"]])
         yield from zip(questions, (~failed | hard).tolist(), strict=True)
 
-    recorded = {"command": "filter", "model": public_name(model), **settings.model_dump()}
+    recorded = {"command": "filter", "model": public_name(model), **settings.decisive}
     return write_questions(judged(), out, write, recorded, overwrite)

@@ -1,18 +1,18 @@
 """`qa-train label`: record a teacher's answers, for a student to learn from."""
 
 import math
-import os
 from collections.abc import Iterable, Iterator
 from itertools import tee
-from typing import Any
+from typing import Unpack
 
-from trainer.data.corpus import refuse_to_replace
-from trainer.data.loading import Data, files_behind, load
+from trainer.data.loading import Data, Loader, ReadOptions
 from trainer.data.questions import MODEL_LABELLED, Question
 from trainer.data.writing import Write, Written, write_questions
 from trainer.display import progress_bar
+from trainer.files import AnyPath
+from trainer.keywords import LabelKeywords
 from trainer.model.decoding import Answer
-from trainer.model.folder import public_name
+from trainer.model.folder import public_name, refuse_as_output
 from trainer.model.reader import Reader
 from trainer.options import LabelOptions, checked
 from trainer.scoring.evaluate import unique_ids
@@ -22,24 +22,26 @@ from trainer.training.teacher_scores import TeacherScores
 def label(
     data: Data,
     *,
-    model: str | os.PathLike[str],
-    out: str | os.PathLike[str],
-    write: Write,
+    model: AnyPath,
+    out: AnyPath,
     overwrite: bool = False,
+    read: ReadOptions | None = None,
+    write: Write | None = None,
     progress: bool = False,
-    **options: Any,
+    **options: Unpack[LabelKeywords],
 ) -> Written:
     """Write `data` with the scores of `model`, the teacher, on every row. Training on it then distils.
 
     Labelled rows keep their answers. The others get the teacher's, and are marked as model-labelled.
-    `write` is `augment.write_table`, and `options` are the fields of `LabelOptions`.
     """
     settings = checked(LabelOptions, options)
-    refuse_to_replace(files_behind(data), out)
-    questions = load(data)
+    loader = Loader(read, progress)
+    questions = loader.questions(data)
+    loader.refuse_to_replace(out)
+    refuse_as_output(model, out)
     unique_ids(questions)
     teacher = Reader(model, **settings.reader_options)
-    recorded = {"command": "label", "model": public_name(model), **settings.model_dump()}
+    recorded = {"command": "label", "model": public_name(model), **settings.decisive}
     with progress_bar(progress) as bar:
         rows = bar.track(
             taught(questions, teacher, settings.temperature), len(questions), description="Labelling"
@@ -52,10 +54,10 @@ def taught(
 ) -> Iterator[tuple[Question, Answer]]:
     """Each question with the teacher's scores, and the teacher's answer to it."""
     asked, kept = tee(questions)
-    read = teacher.answerer.logits((question.question, question.context) for question in asked)
+    read = teacher.logits((question.question, question.context) for question in asked)
     threshold = teacher.no_answer_threshold
     for question, (context, windows) in zip(kept, read, strict=True):
-        candidate = teacher.answerer.decode(context, windows)
+        candidate = teacher.decode(context, windows)
         answer = candidate.decide(threshold)
         # The margin is a sum over start and end, and each of the two is to bear half of it.
         lead = math.inf if threshold is None else (threshold - candidate.no_answer_margin) / 2

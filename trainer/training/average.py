@@ -2,52 +2,41 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import Any, Unpack
 
 import torch
-from rich.console import Group
 
-from trainer.data.loading import Data, load_held_out
-from trainer.display import plain, say
+from trainer.data.loading import Data, Loader, ReadOptions
+from trainer.display import say
 from trainer.errors import TrainerError
+from trainer.files import AnyPath
+from trainer.keywords import ValidationKeywords
 from trainer.model import folder as files
-from trainer.model.answering import Answerer, stored_options
 from trainer.model.hardware import start_accelerator
-from trainer.model.pretrained import Pretrained, load_pretrained
+from trainer.model.pretrained import Pretrained
+from trainer.model.reader import Reader, load_trained, stored_options
 from trainer.options import ValidationOptions, checked
-from trainer.training.card import average_card, validation_table
 from trainer.training.checkpoints import RunFolder
+from trainer.training.result import TrainResult
 from trainer.training.validation import Validator
 
 # Runs from one start agree almost wholly; unrelated weights have a cosine near 0.
 _LEAST_COSINE = 0.5
 
 
-@dataclass(frozen=True)
-class Averaged:
-    """`record` is the folder's training.json."""
-
-    path: Path
-    record: dict[str, Any]
-
-    def __rich__(self) -> Group:
-        saved = plain(f"Saved the mean of {len(self.record['models'])} models in {self.path}.")
-        return Group(validation_table(self.record), saved) if self.record["validation"] else Group(saved)
-
-
 def average(
-    models: Sequence[str | os.PathLike[str]],
+    models: Sequence[AnyPath],
     *,
-    out: str | os.PathLike[str],
+    out: AnyPath,
     val: Data | None = None,
     overwrite: bool = False,
+    read: ReadOptions | None = None,
     progress: bool = False,
-    **options: Any,
-) -> Averaged:
-    """Average models that were fine-tuned from the same one. `options` are the fields of `ValidationOptions`.
+    **options: Unpack[ValidationKeywords],
+) -> TrainResult:
+    """Average models that were fine-tuned from the same one.
 
     `val` scores the result and tunes its no-answer threshold, which is otherwise the mean of the models'.
     """
@@ -57,15 +46,15 @@ def average(
         raise TrainerError("Give the models to average.")
     for name in names:
         files.refuse_as_output(name, out)
-    questions = None if val is None else load_held_out(val, "validation")
+    questions = None if val is None else Loader(read, progress).held_out(val, "validation")
     inputs = [[files.identity(name) for name in names], questions and questions.fingerprint]
-    folder = RunFolder(Path(out), files.fingerprint("average", settings.model_dump(), inputs))
+    folder = RunFolder(Path(out), files.fingerprint("average", settings.decisive, inputs))
     if not folder.is_finished:
-        mean, accelerator = _mean_of(names, progress), start_accelerator()
+        mean, accelerator = _mean_of(names, progress), start_accelerator(settings.device)
         stored = [stored_options(name) for name in names]
-        answerer = Answerer.build(mean, settings, accelerator.device)
-        answerer.max_answer_tokens = settings.max_answer_tokens or max(
-            answerer.max_answer_tokens, *(options.max_answer_tokens or 0 for options in stored)
+        reader = Reader(mean, **settings.reader_options)
+        reader.max_answer_tokens = settings.max_answer_tokens or max(
+            reader.max_answer_tokens, *(options.max_answer_tokens or 0 for options in stored)
         )
         thresholds = [options.no_answer for options in stored if isinstance(options.no_answer, float)]
         threshold = fmean(thresholds) if thresholds else None
@@ -76,20 +65,20 @@ def average(
         record |= {"validation": None, **files.inherited_keys(names, {"selection_keys": tuned_on})}
         with folder.claimed(overwrite):
             if questions:
-                validator = Validator(answerer, questions, settings, may_abstain=bool(thresholds))
+                validator = Validator(reader, questions, settings, may_abstain=bool(thresholds))
                 scores, threshold = validator(accelerator)
                 record["validation"] = scores.to_dict()
-            folder.publish(mean, answerer.stored(threshold), record, average_card)
-    return Averaged(folder.path, files.read_record(folder.path / files.TRAINING_FILE))
+            folder.publish(mean, reader.settings(threshold), record)
+    return TrainResult.read(folder.path)
 
 
 def _mean_of(names: Sequence[str], progress: bool) -> Pretrained:
-    first = _trained(names[0])
+    first = load_trained(names[0])
     totals = first.model.state_dict()
     for name in names[1:]:
         if progress:
             say(f"Adding {name}.")
-        other = _trained(name)
+        other = load_trained(name)
         weights = other.model.state_dict()
         same_shapes = {k: v.shape for k, v in weights.items()} == {k: v.shape for k, v in totals.items()}
         if not same_shapes or other.tokenizer.get_vocab() != first.tokenizer.get_vocab():
@@ -109,13 +98,6 @@ def _mean_of(names: Sequence[str], progress: bool) -> Pretrained:
         if total.is_floating_point():
             total /= len(names)
     return first
-
-
-def _trained(name: str) -> Pretrained:
-    pretrained = load_pretrained(name)
-    if not pretrained.head_is_trained:
-        raise TrainerError(f"The QA head of {name!r} is untrained. Average models that were trained for QA.")
-    return pretrained
 
 
 def _unrelated(a: torch.Tensor, b: torch.Tensor) -> bool:

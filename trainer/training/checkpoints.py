@@ -3,17 +3,18 @@
 import pickle
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import torch
-from filelock import FileLock, Timeout
 from safetensors import SafetensorError
 
-from trainer.data.corpus import MANIFEST, is_corpus
+from trainer.data.loading import is_among_shards
+from trainer.data.plugin import plugin
 from trainer.errors import TrainerError
+from trainer.files import explaining_failure, locked, move_together, replacing
 from trainer.model.folder import (
     CARD_FILE,
     METRICS_FILE,
@@ -25,10 +26,9 @@ from trainer.model.folder import (
     write_record,
 )
 from trainer.model.pretrained import Pretrained, quiet_transformers
+from trainer.training.result import model_card
 
 _USUAL_FILES = ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json")
-# qa-aug keeps its work in progress in a folder of the same name.
-_CORPUS_PLAN = "plan.json"
 
 
 class RunFolder:
@@ -36,11 +36,12 @@ class RunFolder:
         """`fingerprint` names the run's inputs and options: only an equal one resumes or reuses a run."""
         self.path, self.fingerprint = path, fingerprint
         self._work = path / UNFINISHED_DIR
-        # Where a run that is a chain of others keeps them.
+        # A run that is a chain of smaller runs keeps them here.
         self.parts = self._work / "parts"
         self._claim = self._work / "run.json"
         self._checkpoint = self._work / "checkpoint.pt"
         self._staging = self._work / "model"
+        # The best step that the saved checkpoint knows of, whose weights must stay on disk.
         self._checkpoints_best: int | None = None
 
     @property
@@ -56,15 +57,11 @@ class RunFolder:
 
     @contextmanager
     def claimed(self, overwrite: bool) -> Iterator[None]:
+        self._refuse_wrong_place()
         self._refuse_others_files(overwrite)
-        self._work.mkdir(parents=True, exist_ok=True)
-        try:
-            lock = FileLock(self._work / "lock").acquire(blocking=False)
-        except Timeout:
-            raise TrainerError(
-                f"Another run is writing {self.path}. Wait, or choose another --out."
-            ) from None
-        with lock:
+        with locked(self.path, self._work / "lock"):
+            # Another run may have finished here just before this one took the lock.
+            self._refuse_others_files(overwrite)
             if read_record(self._claim).get("fingerprint") != self.fingerprint:
                 if (self._checkpoint.exists() or self.parts.exists()) and not overwrite:
                     raise TrainerError(
@@ -75,7 +72,11 @@ class RunFolder:
                 shutil.rmtree(self.parts, ignore_errors=True)
                 write_record(self._claim, {"fingerprint": self.fingerprint})
             yield
-        shutil.rmtree(self._work)
+            for path in self._work.iterdir():
+                if path.name != "lock":
+                    shutil.rmtree(path) if path.is_dir() else path.unlink()
+        with suppress(OSError):
+            self._work.rmdir()
 
     def load_checkpoint(self) -> dict[str, Any] | None:
         if not self._checkpoint.exists():
@@ -92,7 +93,7 @@ class RunFolder:
         return self._load(self._best(step))
 
     def save_best(self, step: int, weights: dict[str, torch.Tensor]) -> None:
-        """On disk, where they cost no memory. Those that the last checkpoint counts on stay beside them."""
+        """Keep the best weights on disk, where they cost no memory."""
         self._save(weights, self._best(step))
         for path in set(self._work.glob(self._best("*").name)) - {
             self._best(step),
@@ -112,34 +113,21 @@ class RunFolder:
             ) from None
 
     def _save(self, state: dict[str, Any], path: Path) -> None:
-        draft = path.with_suffix(".draft")
-        with self.writing():
-            try:
-                torch.save(state, draft)
-                draft.replace(path)
-            finally:
-                draft.unlink(missing_ok=True)
+        with self.writing(), replacing(path) as draft:
+            torch.save(state, draft)
 
-    @contextmanager
-    def writing(self) -> Iterator[None]:
-        try:
-            yield
+    def writing(self) -> AbstractContextManager[None]:
         # torch and safetensors each report a full disk with an error of their own.
-        except (OSError, RuntimeError, SafetensorError) as error:
-            raise TrainerError(
-                f"Cannot write to {self.path}: {error}. If the disk is full, make room. The command then "
-                "goes on from the last checkpoint."
-            ) from error
+        return explaining_failure(self.path, RuntimeError, SafetensorError)
 
     def publish(
         self,
         pretrained: Pretrained,
         reader: dict[str, Any],
         record: dict[str, Any],
-        card: Callable[[dict[str, Any]], str],
         write_others: Callable[[Path], None] = lambda staging: None,
     ) -> None:
-        """Write the model's files to an empty folder, then move them into place, `record` last."""
+        """Write the model's files beside the earlier model's, and swap the two once all are whole."""
         record = record | {"version": version("qa-aug")}
         shutil.rmtree(self._staging, ignore_errors=True)
         with self.writing():
@@ -148,32 +136,40 @@ class RunFolder:
                 pretrained.model.save_pretrained(self._staging)
                 pretrained.tokenizer.save_pretrained(self._staging)
             write_record(self._staging / READER_FILE, reader)
-            (self._staging / CARD_FILE).write_text(card(record), encoding="utf-8")
+            (self._staging / CARD_FILE).write_text(model_card(record), encoding="utf-8")
             write_others(self._staging)
-            staged = (path for path in self._staging.rglob("*") if path.is_file())
+            staged = [path for path in self._staging.rglob("*") if path.is_file()]
+            for path in staged:
+                # safetensors makes its files private, whatever the umask says.
+                shutil.copymode(self._staging / READER_FILE, path)
             files = sorted(path.relative_to(self._staging).as_posix() for path in staged)
             write_record(
                 self._staging / TRAINING_FILE, record | {"fingerprint": self.fingerprint, "files": files}
             )
-            self._remove_earlier_model()
-            for name in (*files, TRAINING_FILE):
-                (self.path / name).parent.mkdir(exist_ok=True)
-                (self._staging / name).replace(self.path / name)
+            self._swap_in(files)
 
-    def _remove_earlier_model(self) -> None:
-        names = read_record(self.path / TRAINING_FILE).get("files", [])
-        for path in (self.path / name for name in (TRAINING_FILE, *names)):
-            if path.resolve().is_relative_to(self.path.resolve()):
-                path.unlink(missing_ok=True)
-                with suppress(OSError):
-                    path.parent.rmdir()
+    def _swap_in(self, files: list[str]) -> None:
+        """The record leaves first and comes last, so that a mix of two models is never taken for one."""
+        listed = (TRAINING_FILE, *read_record(self.path / TRAINING_FILE).get("files", []))
+        inside = (name for name in listed if (self.path / name).resolve().is_relative_to(self.path.resolve()))
+        earlier = [name for name in inside if (self.path / name).is_file()]
+        move_together(
+            [(self.path / name, self._work / "replaced" / name) for name in earlier]
+            + [(self._staging / name, self.path / name) for name in (*files, TRAINING_FILE)]
+        )
+        for name in earlier:
+            with suppress(OSError):
+                (self.path / name).parent.rmdir()
 
-    def _refuse_others_files(self, overwrite: bool) -> None:
+    def _refuse_wrong_place(self) -> None:
         if self.path.is_file():
             raise TrainerError(f"{self.path} is a file. Choose a folder for --out.")
-        among_shards = any(p.name == "data" and is_corpus(p.parent) for p in (self._work.resolve().parents))
-        if among_shards or (self._work / _CORPUS_PLAN).exists():
+        with plugin() as corpora:
+            is_corpus = not self._claim.exists() and corpora.is_corpus(self.path)
+        if is_corpus or is_among_shards(self.path):
             raise TrainerError(f"{self.path} belongs to a corpus. Choose another --out.")
+
+    def _refuse_others_files(self, overwrite: bool) -> None:
         if (self.path / TRAINING_FILE).exists():
             what = "from other data or options" if is_whole(self.path) else "that has lost some of its files"
             if not overwrite:
@@ -181,7 +177,7 @@ class RunFolder:
                     f"{self.path} holds a model {what}. Choose another --out, or pass --overwrite."
                 )
         elif not self._claim.exists():
-            for name in (*_USUAL_FILES, CARD_FILE, METRICS_FILE, READER_FILE, MANIFEST):
+            for name in (*_USUAL_FILES, CARD_FILE, METRICS_FILE, READER_FILE):
                 if (self.path / name).exists():
                     raise TrainerError(
                         f"{self.path / name} was not written by qa-train, so it is never replaced. "

@@ -11,17 +11,17 @@ from collections import defaultdict
 from itertools import tee
 
 from trainer.data.questions import Question, Questions
-from trainer.model.answering import Answerer
 from trainer.model.decoding import Scored
+from trainer.model.reader import Reader
 from trainer.model.windows import NO_ANSWER
 
 Place = tuple[int, int]
 
 
-def at_likeliest_occurrences(questions: Questions, answerer: Answerer, deadline: float | None) -> Questions:
+def at_likeliest_occurrences(questions: Questions, reader: Reader, deadline: float | None) -> Questions:
     """The same questions in the same order. Those that come after `deadline` keep their offsets."""
     asked, kept = tee((number, q, doubts) for number, q in enumerate(questions) if (doubts := _doubts(q)))
-    read = answerer.logits((question.question, question.context) for _, question, _ in asked)
+    read = reader.logits((question.question, question.context) for _, question, _ in asked)
     moved = {}
     for (number, question, doubts), (_, windows) in zip(kept, read, strict=True):
         moved[number] = [

@@ -1,7 +1,6 @@
 """Take a stage from its inputs to a finished model folder."""
 
 import math
-import os
 import time
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass
@@ -18,25 +17,25 @@ from trainer.data.leaks import Leaks
 from trainer.data.questions import Questions
 from trainer.display import progress_bar
 from trainer.errors import TrainerError
+from trainer.files import AnyPath
 from trainer.model import folder as files
-from trainer.model.answering import DEFAULT_MAX_ANSWER_TOKENS, Answerer
 from trainer.model.hardware import start_accelerator
 from trainer.model.pretrained import Pretrained, load_pretrained, reinitialise_last_blocks
-from trainer.options import AdversarialOptions, TrainOptions
+from trainer.model.reader import Reader
+from trainer.options import FEWEST_EPOCHS, MAX_ANSWER_TOKENS, MOST_EPOCHS, AdversarialOptions, TrainOptions
 from trainer.training.adversarial import Domains
-from trainer.training.card import TrainResult, model_card
 from trainer.training.checkpoints import RunFolder
 from trainer.training.loop import History, Loop, json_lines
 from trainer.training.monitor import Monitor
 from trainer.training.objective import AdversarialObjective, QAObjective
 from trainer.training.occurrences import at_likeliest_occurrences
+from trainer.training.result import TrainResult
 from trainer.training.sampling import Plan, Sampler
 from trainer.training.validation import ScheduledValidator
 
 # A few hundred questions need several epochs; the number of steps is what counts.
 _QUESTIONS_TO_SEE = 1024
-_EPOCHS_RANGE = (2, 8)
-# Of a run's time, what the choice among an answer's occurrences may take.
+# Choosing among each answer's occurrences may take this share of a run's time.
 _CHOOSING_SHARE = 0.25
 
 
@@ -66,14 +65,14 @@ class Stage:
 
 
 def usual_epochs(questions: int) -> int:
-    return int(np.clip(round(_QUESTIONS_TO_SEE / questions), *_EPOCHS_RANGE))
+    return int(np.clip(round(_QUESTIONS_TO_SEE / questions), FEWEST_EPOCHS, MOST_EPOCHS))
 
 
-def run_stage(stage: Stage, out: str | os.PathLike[str], overwrite: bool, progress: bool) -> TrainResult:
+def run_stage(stage: Stage, out: AnyPath, overwrite: bool, progress: bool) -> TrainResult:
     files.refuse_as_output(stage.model, out)
     folder = RunFolder(Path(out), stage.fingerprint)
     if not folder.is_finished:
-        accelerator = start_accelerator()
+        accelerator = start_accelerator(stage.options.device)
         # The seed also decides a new QA head, re-initialised blocks and the discriminator.
         torch.manual_seed(stage.options.seed)
         pretrained = load_pretrained(stage.model)
@@ -93,19 +92,20 @@ def _train(
     shown: bool,
 ) -> None:
     options = stage.options
-    answerer = Answerer.build(pretrained, options, accelerator.device)
+    on_device = options.model_copy(update={"device": str(accelerator.device)})
+    reader = Reader(pretrained, **on_device.reader_options)
     if isinstance(options, AdversarialOptions) and stage.domains:
-        objective: QAObjective = AdversarialObjective(answerer.network, options, stage.domains)
+        objective: QAObjective = AdversarialObjective(reader.network, options, stage.domains)
         classes = stage.domains.classes
     else:
-        objective, classes = QAObjective(answerer.network, options), np.zeros(len(stage.train), int)
+        objective, classes = QAObjective(reader.network, options), np.zeros(len(stage.train), int)
     sampler = Sampler(
-        _as_taught(stage, pretrained, answerer), classes, answerer.windower, options, stage.epochs
+        _with_chosen_occurrences(stage, pretrained, reader), classes, reader.windower, options, stage.epochs
     )
     plan = sampler.plan()
-    answerer.max_answer_tokens = options.max_answer_tokens or _longest_answer(plan)
+    reader.max_answer_tokens = options.max_answer_tokens or _longest_answer(plan)
     validator = ScheduledValidator.within_budget(
-        answerer, stage.val, options, stage.train.has_unanswerable, plan.tokens
+        reader, stage.val, options, stage.train.has_unanswerable, plan.tokens
     )
     score_start = validator.scores_start and pretrained.head_is_trained and not options.reinit_layers
 
@@ -123,7 +123,7 @@ def _train(
             _publish(stage, pretrained, objective, validator, history, folder)
 
 
-def _as_taught(stage: Stage, pretrained: Pretrained, answerer: Answerer) -> Questions:
+def _with_chosen_occurrences(stage: Stage, pretrained: Pretrained, reader: Reader) -> Questions:
     if stage.options.answers != "likeliest":
         return stage.train
     if not pretrained.head_is_trained or stage.options.reinit_layers:
@@ -133,17 +133,17 @@ def _as_taught(stage: Stage, pretrained: Pretrained, answerer: Answerer) -> Ques
         )
     now = time.monotonic()
     deadline = stage.deadline and now + _CHOOSING_SHARE * (stage.deadline - now)
-    answerer.network.eval()
-    return at_likeliest_occurrences(stage.train, answerer, deadline)
+    reader.network.eval()
+    return at_likeliest_occurrences(stage.train, reader, deadline)
 
 
 def _longest_answer(plan: Plan) -> int:
     """All but the longest hundredth, so that one stray label does not set it."""
-    return max(DEFAULT_MAX_ANSWER_TOKENS, math.ceil(np.percentile(plan.answer_tokens or [0], 99)))
+    return max(MAX_ANSWER_TOKENS, math.ceil(np.percentile(plan.answer_tokens or [0], 99)))
 
 
 def _introduction(stage: Stage, plan: Plan, validator: ScheduledValidator) -> list[str]:
-    network = validator.answerer.network
+    network = validator.reader.network
     lines = [
         f"{stage.name}: {len(stage.train):,} questions, epochs: {stage.epochs}, about {plan.steps:,} steps, "
         f"on {network.device} in {'bf16' if network.bf16 else 'fp32'}."
@@ -171,12 +171,12 @@ def _publish(
     history: History,
     folder: RunFolder,
 ) -> None:
-    reader = validator.answerer.stored(history.best["no_answer_threshold"])
+    settings = validator.reader.settings(history.best["no_answer_threshold"])
     met = {"selection_keys": validator.questions.keys, "training_keys": stage.train.labelled.keys}
     record: dict[str, Any] = {
         "stage": stage.name,
         "model": files.public_name(stage.model),
-        "options": stage.options.model_dump() | reader | {"epochs": stage.epochs},
+        "options": stage.options.model_dump() | settings | {"epochs": stage.epochs},
         "train": stage.train.domains,
         "classes": stage.domains and stage.domains.names,
         "leaks": asdict(stage.leaks),
@@ -193,4 +193,4 @@ def _publish(
             (staging / files.DISCRIMINATOR_FILE).parent.mkdir()
             save_file(objective.discriminator.state_dict(), staging / files.DISCRIMINATOR_FILE)
 
-    folder.publish(pretrained, reader, record, model_card, write_others)
+    folder.publish(pretrained, settings, record, write_others)

@@ -9,8 +9,8 @@ from accelerate import Accelerator
 from accelerate.utils import gather_object
 
 from trainer.data.questions import Questions
-from trainer.model.answering import Answerer
 from trainer.model.decoding import Candidate
+from trainer.model.reader import Reader
 from trainer.model.windows import Windower
 from trainer.options import TrainOptions, ValidationOptions
 from trainer.scoring.scores import Scores
@@ -27,19 +27,19 @@ _FEWEST_QUESTIONS = 200
 
 @dataclass
 class Validator:
-    answerer: Answerer
+    reader: Reader
     questions: Questions
     options: ValidationOptions
     may_abstain: bool
 
     def __call__(self, accelerator: Accelerator) -> tuple[Scores, float | None]:
         """The scores, and the no-answer threshold that gave them. Each question is read by one process."""
-        self.answerer.network.eval()
+        self.reader.network.eval()
         with accelerator.split_between_processes(list(range(len(self.questions)))) as rows:
             mine = self.questions[np.array(rows, int)]
-            candidates = gather_object(list(self.answerer.candidates((q.question, q.context) for q in mine)))
+            candidates = gather_object(list(self.reader.candidates((q.question, q.context) for q in mine)))
         # Left in eval mode, the rest of the run would have no dropout.
-        self.answerer.network.train()
+        self.reader.network.train()
         threshold = self._threshold(candidates)
         answers = (candidate.decide(threshold).text for candidate in candidates)
         return Scores.of(self.questions, answers, self.options.lang), threshold
@@ -65,14 +65,14 @@ class ScheduledValidator(Validator):
 
     @classmethod
     def within_budget(
-        cls, answerer: Answerer, questions: Questions, options: TrainOptions, may_abstain: bool, tokens: int
+        cls, reader: Reader, questions: Questions, options: TrainOptions, may_abstain: bool, tokens: int
     ) -> "ScheduledValidator":
         """Takes a fixed sample of `questions` where a run of `tokens` cannot afford even one round."""
-        cost_each = tokens_a_question(questions, answerer.windower) / (tokens * _TRAINING_COST)
+        cost_each = tokens_a_question(questions, reader.windower) / (tokens * _TRAINING_COST)
         affordable = max(_FEWEST_QUESTIONS, int(_BUDGET / cost_each))
         if options.eval_every is None and affordable < len(questions):
             questions = questions.sample(affordable)
-        return cls(answerer, questions, options, may_abstain, cost_each * len(questions))
+        return cls(reader, questions, options, may_abstain, cost_each * len(questions))
 
     @property
     def scores_start(self) -> bool:

@@ -8,7 +8,6 @@ import torch
 from rich.console import Console
 from safetensors.torch import load_file
 
-import augment
 import trainer
 from tests import tiny
 from tests.tiny import table, toy, toy_rows
@@ -18,7 +17,7 @@ from trainer.adaptation.adapt import choose
 from trainer.adaptation.budget import Sizes
 from trainer.adaptation.speed import Costs
 from trainer.adaptation.steps import CandidateModel, Steps
-from trainer.data.holdout import Inputs
+from trainer.data.holdout import Split
 from trainer.data.loading import load
 from trainer.errors import TrainerError
 from trainer.model.network import Network
@@ -38,7 +37,7 @@ def adapt(trained_model, tiny_generator, tmp_path):
     def adapt(train=None, **options):
         options = {"model": trained_model, "teacher": "none", "generator": tiny_generator} | options
         train = toy(20, 2) if train is None else train
-        return trainer.adapt(train, out=tmp_path / "out", write=augment.write_table, **options)
+        return trainer.adapt(train, out=tmp_path / "out", **options)
 
     return adapt
 
@@ -91,7 +90,7 @@ def test_held_out_passages_reach_no_model_and_their_score_is_called_optimistic(a
     train = toy(20, 2, filler=20)
     text = pa.concat_tables([train, toy(3, 8, "city")]).select(["context"])
     result = adapt(train, unlabelled=text)
-    held_out = {q.context for q in Inputs.load(train, None, None, 0).val}
+    held_out = {q.context for q in Split.load(train, None, None, 0).val}
     seen = [q for run in trained_on for q in run]
     assert len(held_out) == result.record["validation"]["count"] == 4
     assert any(q.is_model_labelled and "trams" in q.context for q in seen)
@@ -106,7 +105,7 @@ def test_a_larger_teacher_is_fine_tuned_first_and_the_result_keeps_the_students_
     student = tiny.save_model(tmp_path / "student", "roberta", layers=1)
     result = adapt(model=student, teacher=str(trained_model))
     assert [run[0].is_model_labelled for run in trained_on] == [False, False, True, False, False, False]
-    config = trainer.Reader(result.path).answerer.network.model.config
+    config = trainer.Reader(result.path).network.model.config
     assert (config.model_type, config.num_hidden_layers) == ("roberta", 1)
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 
-import augment
 import trainer
 from tests.tiny import toy
 from trainer.errors import TrainerError
@@ -41,10 +40,8 @@ def data_dir(tmp_path_factory):
 def run(tiny_model, data_dir, tmp_path):
     def run(text, **options):
         (tmp_path / "recipe.toml").write_text(text)
-        options = {"model": str(tiny_model), "data_dir": data_dir, "augment": augment.generate} | options
-        return trainer.run(
-            tmp_path / "recipe.toml", out=tmp_path / "out", check_augment=augment.check_options, **options
-        )
+        options = {"model": str(tiny_model), "data_dir": data_dir} | options
+        return trainer.run(tmp_path / "recipe.toml", out=tmp_path / "out", **options)
 
     return run
 
@@ -76,9 +73,7 @@ def test_steps_in_which_models_make_data_and_are_averaged(run, tiny_generator, t
         steps.mean = {{ do = "average", models = ["one", "two"], decoder = "consensus" }}
         evaluate = {{ data = "test", reference = "one" }}
     """
-    with pytest.raises(TrainerError, match="write_table"):
-        run(text)
-    summary = run(text, write=augment.write_table, model=str(trained_model))
+    summary = run(text, model=str(trained_model))
     one, two, mean = summary.outcomes
     assert one.training.record["train"]["farm"] > 6
     assert one.training.log != two.training.log
@@ -95,14 +90,14 @@ def test_a_step_asks_about_unlabelled_passages(run, trained_model, tiny_generato
         steps.tuned = {{ do = "finetune", train = "asked" }}
         evaluate = {{ data = "test", reference = "tuned" }}
     """
-    [tuned] = run(text, write=augment.write_table, model=str(trained_model)).outcomes
+    [tuned] = run(text, model=str(trained_model)).outcomes
     assert tuned.training.record["train"].keys() == {"farm", "city"}
 
 
 def test_steps_that_give_the_same_inputs_other_roles_are_not_taken_for_each_other(run):
     def key(step):
         text = CHAIN.replace("steps.base", f"steps.other = {{ {step} }}\nsteps.base")
-        jobs = run(text, write=augment.write_table, dry_run=True).jobs
+        jobs = run(text, dry_run=True).jobs
         return next(job.key for job in jobs if job.step == "other")
 
     aligned = 'do = "adversarial", source = {}, target = {}'.format
@@ -118,7 +113,7 @@ def test_the_recipes_behind_adapt_plan_every_step(recipe, run, tmp_path):
         path = tmp_path / entry.paths.replace(".json.gz", ".parquet")
         path.parent.mkdir(exist_ok=True)
         pq.write_table(toy(3, seed), path)
-    jobs = run(text, data_dir=tmp_path, write=augment.write_table, dry_run=True).jobs
+    jobs = run(text, data_dir=tmp_path, dry_run=True).jobs
     assert {job.step for job in jobs} == read_recipe(recipe).steps.keys()
 
 

@@ -60,5 +60,5 @@ def test_a_span_in_two_windows_votes_once():
 def test_a_model_keeps_its_decoder(decoder, other, tiny_model, tmp_path):
     trainer.finetune(toy(8), toy(4, 1), model=tiny_model, out=tmp_path, epochs=1, decoder=decoder)
     assert json.loads((tmp_path / "reader.json").read_text()).get("decoder") == decoder
-    assert trainer.Reader(tmp_path).answerer.decoder == (decoder or "likeliest")
-    assert trainer.Reader(tmp_path, decoder=other).answerer.decoder == other
+    assert trainer.Reader(tmp_path).decoder == (decoder or "likeliest")
+    assert trainer.Reader(tmp_path, decoder=other).decoder == other

@@ -5,11 +5,10 @@ from transformers import AutoModelForQuestionAnswering
 import trainer
 from tests import tiny
 from trainer.errors import TrainerError
-from trainer.model.answering import Answerer
 from trainer.model.cpu import QuickDropout
 from trainer.model.packing import PACKABLE
 from trainer.model.pretrained import load_pretrained, reinitialise_last_blocks
-from trainer.options import ReaderOptions
+from trainer.model.reader import Reader
 
 PAIRS = [("where is the lamp?", "the lamp is in the attic " * n) for n in (1, 3, 2)]
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
@@ -19,9 +18,9 @@ needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA d
 @pytest.mark.parametrize("family", sorted({*PACKABLE, *tiny.FAMILIES}))
 def test_windows_read_together_give_what_transformers_gives_for_each(family, device, tmp_path):
     pretrained = load_pretrained(tiny.save_model(tmp_path, family))
-    answerer = Answerer.build(pretrained, ReaderOptions(precision="fp32"), torch.device(device))
-    outputs = answerer.network.eval()([answerer.windower.cut(*pair)[0] for pair in PAIRS])
-    assert answerer.network.packed == (device == "cpu" and family in PACKABLE)
+    reader = Reader(pretrained, precision="fp32", device=device)
+    outputs = reader.network.eval()([reader.windower.cut(*pair)[0] for pair in PAIRS])
+    assert reader.network.packed == (device == "cpu" and family in PACKABLE)
 
     reference = AutoModelForQuestionAnswering.from_pretrained(tmp_path)
     for number, pair in enumerate(PAIRS):
@@ -37,11 +36,11 @@ def test_windows_read_together_give_what_transformers_gives_for_each(family, dev
 
 def test_attention_with_dropout_averages_to_attention_without(tmp_path):
     pretrained = load_pretrained(tiny.save_model(tmp_path, dropout=0.0, layers=1))
-    answerer = Answerer.build(pretrained, ReaderOptions(precision="fp32"), torch.device("cpu"))
-    windows = answerer.windower.cut(*PAIRS[1])
-    exact = answerer.network.eval()(windows).start_logits[0]
+    reader = Reader(pretrained, precision="fp32", device="cpu")
+    windows = reader.windower.cut(*PAIRS[1])
+    exact = reader.network.eval()(windows).start_logits[0]
     pretrained.model.bert.encoder.layer[0].attention.self.dropout.p = 0.3
-    noisy = answerer.network.train()(windows * 300).start_logits
+    noisy = reader.network.train()(windows * 300).start_logits
     assert not torch.equal(noisy[0], noisy[1])
     torch.testing.assert_close(noisy.mean(dim=0), exact, atol=0.03, rtol=0)
 
@@ -54,9 +53,9 @@ def test_quick_dropout_drops_its_share_and_keeps_the_mean():
 
 
 def test_passes_hold_every_window_once(tiny_model):
-    answerer = Answerer.build(load_pretrained(tiny_model), ReaderOptions(), torch.device("cpu"))
-    windows = [answerer.windower.cut("where", "lamp " * n)[0] for n in range(120)]
-    passes = answerer.network.passes(windows)
+    reader = Reader(load_pretrained(tiny_model), device="cpu")
+    windows = [reader.windower.cut("where", "lamp " * n)[0] for n in range(120)]
+    passes = reader.network.passes(windows)
     assert len(passes) > 1
     assert sorted(number for numbers in passes for number in numbers) == list(range(120))
 

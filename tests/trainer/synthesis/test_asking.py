@@ -3,7 +3,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import augment
 import trainer
 from tests.tiny import PLACES, row, table, toy, toy_rows
 from trainer.data.loading import load
@@ -17,9 +16,7 @@ def ask(trained_model, tiny_generator, tmp_path):
     def ask(name="asked", train=None, **options):
         options = {"generator": tiny_generator, "count": 64, "lessons": 8} | options
         train = toy(8) if train is None else train
-        return trainer.ask(
-            train, model=trained_model, out=tmp_path / name, write=augment.write_table, **options
-        )
+        return trainer.ask(train, model=trained_model, out=tmp_path / name, **options)
 
     return ask
 
@@ -91,7 +88,7 @@ def test_an_occupied_folder_is_refused_before_any_work_and_an_interrupted_one_is
     ask("done")
     with monkeypatch.context() as patch:
         patch.setattr(Generator, "ask", lambda *_: (_ for _ in ()).throw(KeyboardInterrupt))
-        with pytest.raises(augment.AugmentError, match="--overwrite"):
+        with pytest.raises(TrainerError, match="--overwrite"):
             ask("done")
         with pytest.raises(KeyboardInterrupt):
             ask("half")

@@ -17,7 +17,7 @@ from trainer.training.teacher_scores import TeacherScores
 
 
 def label(data, model, out, **options):
-    return trainer.label(data, model=model, out=out, write=augment.write_table, **options).path
+    return trainer.label(data, model=model, out=out, **options).path
 
 
 def first_step(data, **options):
@@ -120,7 +120,7 @@ def test_filter_drops_a_failed_copy_unless_its_original_fails_too(trained_model,
             ("unlabelled", "other", "rd", None, "green"),
         ]
     ]
-    result = trainer.filter_copies(table(*rows), model=trained_model, out=tmp_path, write=augment.write_table)
+    result = trainer.filter_copies(table(*rows), model=trained_model, out=tmp_path)
     kept = pq.read_table(tmp_path / "data").to_pylist()
     assert result.dropped == {"sr": 1, "rd": 1}
     expected = [each for each in rows if each["id"] not in ("broken", "orphan")]
@@ -131,4 +131,4 @@ def test_filter_drops_a_failed_copy_unless_its_original_fails_too(trained_model,
 def test_an_input_is_never_overwritten(command, trained_model, tmp_path):
     corpus = label(toy(3), trained_model, tmp_path)
     with pytest.raises(TrainerError, match="never replaced"):
-        command(corpus, model=trained_model, out=corpus, write=augment.write_table, overwrite=True)
+        command(corpus, model=trained_model, out=corpus, overwrite=True)

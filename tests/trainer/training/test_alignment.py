@@ -5,8 +5,8 @@ from safetensors.torch import load_file
 import trainer
 from tests.tiny import save_model, toy
 from trainer.data.loading import load
-from trainer.model.answering import Answerer
 from trainer.model.pretrained import load_pretrained
+from trainer.model.reader import Reader
 from trainer.options import AdversarialOptions
 from trainer.training.adversarial import WASSERSTEIN_CLAMP, Discriminator, Domains, mmd
 from trainer.training.objective import AdversarialObjective
@@ -24,12 +24,12 @@ from trainer.training.sampling import Position, Sampler
 )
 def test_each_loss_sends_gradients_only_where_it_should(loss, reaches, tiny_model):
     options, sides = AdversarialOptions(mmd=True), (load(toy(8)), load(toy(8, 0, "city")))
-    answerer = Answerer.build(load_pretrained(tiny_model), options, torch.device("cpu"))
+    reader = Reader(load_pretrained(tiny_model), device="cpu")
     domains = Domains.of(*sides, "binary")
-    objective = AdversarialObjective(answerer.network, options, domains)
-    step = next(Sampler(load(sides), domains.classes, answerer.windower, options, 1).steps(Position()))
+    objective = AdversarialObjective(reader.network, options, domains)
+    step = next(Sampler(load(sides), domains.classes, reader.windower, options, 1).steps(Position()))
     objective(step.examples)[1][loss].backward()
-    model = answerer.network.model
+    model = reader.network.model
     parts = {"encoder": model.bert, "head": model.qa_outputs, "discriminator": objective.discriminator}
     touched = {
         name
@@ -56,11 +56,9 @@ def test_mmd_grows_with_the_shift_and_needs_both_sides():
 
 def probe_accuracy(model):
     """How well a new linear classifier tells the domains apart, on questions that it has not seen."""
-    answerer = trainer.Reader(model, precision="fp32").answerer
+    reader = trainer.Reader(model, precision="fp32")
     questions = load([toy(200, 5), toy(200, 5, "city")])
-    features = answerer.network(
-        [answerer.windower.cut(q.question, q.context)[0] for q in questions]
-    ).first_token
+    features = reader.network([reader.windower.cut(q.question, q.context)[0] for q in questions]).first_token
     features = torch.cat([features, torch.ones(400, 1)], dim=1)
     signs = torch.tensor([1.0, -1.0]).repeat_interleave(200)
     seen = features[::2]

@@ -12,8 +12,8 @@ from safetensors.torch import load_file
 import trainer
 from tests import tiny
 from tests.tiny import toy
-from trainer.training.card import TrainResult
 from trainer.training.monitor import Monitor
+from trainer.training.result import TrainResult
 
 STAGES = ("baseline", "lone", "binary", "mmd")
 

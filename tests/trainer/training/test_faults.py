@@ -15,7 +15,6 @@ import trainer
 from augment.writing import CorpusFolder
 from tests.tiny import toy
 from trainer.errors import TrainerError
-from trainer.options import TrainOptions
 from trainer.scoring.scores import Scores
 from trainer.training.loop import Loop
 from trainer.training.monitor import Monitor
@@ -96,16 +95,6 @@ def test_the_best_step_is_saved_although_a_kill_came_after_a_better_one(tiny_mod
         train(tiny_model, tmp_path)
     assert train(tiny_model, tmp_path).record["best_step"] == 4
     assert torch.equal(load_file(tmp_path / "model.safetensors")["qa_outputs.weight"], seen[4])
-
-
-def test_options_that_are_not_used_leave_the_name_of_a_stored_run_alone():
-    first_release = (
-        "lang max_length overlap min_answer_tokens max_answer_tokens no_answer precision seed epochs "
-        "batch_size learning_rate warmup schedule max_grad_norm reinit_layers negative_windows eval_every "
-        "allow_leaks"
-    )
-    assert " ".join(TrainOptions().decisive) == first_release
-    assert TrainOptions(answers="every").decisive["answers"] == "every"
 
 
 def test_other_options_never_resume_an_unfinished_run(tiny_model, unbroken, interrupted):

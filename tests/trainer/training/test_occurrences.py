@@ -22,10 +22,10 @@ class Preferring:
     """A reader whose logits are highest for the tokens nearest to one character."""
 
     def __init__(self, model, character):
-        self.answerer, self.character = trainer.Reader(model).answerer, character
+        self.reader, self.character = trainer.Reader(model), character
 
     def logits(self, pairs):
-        for context, windows in self.answerer.logits(pairs):
+        for context, windows in self.reader.logits(pairs):
             for window, logits in windows:
                 starts = window.passage.starts[window.first : window.stop]
                 logits[:, len(window.head) :][:, : len(starts)] = -abs(starts - self.character)

@@ -81,8 +81,8 @@ def test_the_longest_answer_follows_the_training_answers(tiny_model, trained_mod
     answer = "attic " + "lamp " * 43 + "tower"
     data = table(*(row(str(n), "sheep " * n + answer, "where?", answer) for n in range(4)))
     trainer.finetune(data, toy(4), model=tiny_model, out=tmp_path, epochs=1)
-    assert trainer.Reader(tmp_path).answerer.max_answer_tokens == 45
-    assert trainer.Reader(trained_model).answerer.max_answer_tokens == 30
+    assert trainer.Reader(tmp_path).max_answer_tokens == 45
+    assert trainer.Reader(trained_model).max_answer_tokens == 30
 
 
 @pytest.mark.parametrize(("questions", "epochs"), [(20, 8), (340, 3), (900, 2)])
