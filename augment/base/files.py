@@ -1,13 +1,14 @@
 """A file or folder, on the local disk or behind an fsspec URL."""
 
 import hashlib
+import json
 import os
 import posixpath
 import re
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -16,6 +17,10 @@ from augment.base.errors import AugmentError
 from augment.base.terminal import printable
 
 URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+(://|::)")
+# What Finder, Explorer, Dolphin and Jupyter leave in a folder that someone looked at.
+_FILE_MANAGERS = re.compile(
+    r"\.DS_Store|\._.*|\.localized|Icon\r|(eh)?thumbs\.db|desktop\.ini|\.directory|\.ipynb_checkpoints", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -29,18 +34,26 @@ class Location:
     content: BinaryIO | None = field(default=None, compare=False)
 
     @classmethod
-    def parse(cls, text: str) -> "Location":
+    def parse(cls, given: "str | os.PathLike[str] | Location") -> "Location":
+        if isinstance(given, Location):
+            return given
+        text = os.fspath(given)
         if not URL.match(text):
             return cls(str(Path(text)), Path(text).expanduser().absolute().as_posix())
 
         import fsspec
+        from fsspec.implementations.local import LocalFileSystem
 
-        try:
-            remote, path = fsspec.url_to_fs(text)
-        except (ImportError, ValueError) as error:
-            raise AugmentError(printable(f"{text}: this URL cannot be opened. {error}")) from None
         # A signed URL's query and a password must not reach the manifest.
         shown = re.sub(r"(?<=://)[^/@]*@|\?.*", "", text).rstrip("/")
+        try:
+            remote, path = fsspec.url_to_fs(text, skip_instance_cache=True)
+        except (ImportError, ValueError) as error:
+            raise AugmentError(printable(f"{shown}: this URL cannot be opened. {error}")) from None
+        if isinstance(remote, LocalFileSystem):
+            return cls(shown, path)
+        # Another process may rewrite a folder at any time, so no listing is remembered.
+        remote.dircache.use_listings_cache = False
         return cls(shown, path.rstrip("/"), remote)
 
     def __str__(self) -> str:
@@ -66,6 +79,24 @@ class Location:
     def local_path(self) -> Path | None:
         return None if self.remote else Path(self.path).resolve()
 
+    def followed(self) -> "Location":
+        """What this is a symbolic link to, if it is one."""
+        is_link = not self.remote and Path(self.path).is_symlink()
+        return Location.parse(os.path.realpath(self.path)) if is_link else self
+
+    def holds(self, other: "Location") -> bool:
+        """Whether `other` is this file or folder or lies inside it, however the two are spelled."""
+        if self.remote or other.remote:
+            same_store = type(self.remote) is type(other.remote) and self._host == other._host
+            return same_store and f"{posixpath.normpath(other.path)}/".startswith(f"{self.path}/")
+        # A disk may ignore case or be mounted twice, so files are compared and not their names.
+        inner = Path(os.path.realpath(other.path))
+        return self.exists() and any(p.exists() and p.samefile(self.path) for p in (inner, *inner.parents))
+
+    @property
+    def _host(self) -> str | None:
+        return self.remote.storage_options.get("host")
+
     def exists(self) -> bool:
         with self.explaining_errors():
             return self.remote.exists(self.path) if self.remote else Path(self.path).exists()
@@ -82,13 +113,24 @@ class Location:
             return Path(self.path).is_dir()
 
     def children(self) -> list["Location"]:
+        """What a folder holds, but for a file manager's files. Anything else holds nothing."""
+        if not self.is_folder():
+            return []
         with self.explaining_errors():
             if self.remote:
                 paths = {path.rstrip("/") for path in self.remote.ls(self.path, detail=False)} - {self.path}
                 names = [posixpath.basename(path) for path in paths]
             else:
                 names = [child.name for child in Path(self.path).iterdir()]
-        return [self / name for name in sorted(names)]
+        return [self / name for name in sorted(names) if not _FILE_MANAGERS.fullmatch(name)]
+
+    def read_json(self) -> dict[str, Any]:
+        """The JSON object in this file, which is empty where the file is missing or holds anything else."""
+        if self.exists() and not self.is_folder():
+            with self.open() as file, suppress(ValueError, RecursionError):
+                if isinstance(record := json.load(file), dict):
+                    return record
+        return {}
 
     @contextmanager
     def open(self) -> Iterator[BinaryIO]:
@@ -119,18 +161,56 @@ class Location:
             return file
         return self.remote.open(self.path, "rb") if self.remote else Path(self.path).open("rb")
 
+    def make_parent(self) -> None:
+        if not self.remote:
+            Path(self.path).parent.mkdir(parents=True, exist_ok=True)
+        elif "s3" not in self.remote.protocol:
+            # SFTP has real folders. On S3 this would create a missing bucket, which is not ours to create.
+            self.remote.makedirs(self.parent.path, exist_ok=True)
+
+    def move(self, target: "Location") -> None:
+        target.make_parent()
+        if not self.remote:
+            Path(self.path).replace(target.path)
+            return
+        # fsspec's own move and remove take brackets in a name for a pattern.
+        try:
+            self.remote.cp_file(self.path, target.path)
+        except NotImplementedError:
+            self.remote.mv(self.path, target.path)
+        else:
+            self.remote.rm_file(self.path)
+
+    def remove(self) -> None:
+        """Remove this file, or this folder with all that it holds, if it is there."""
+        if self.remote:
+            for path in self.remote.find(self.path):
+                self.remote.rm_file(path)
+            for path in sorted(self.remote.find(self.path, withdirs=True), reverse=True):
+                self.remote.rmdir(path)
+        elif self.is_folder():
+            shutil.rmtree(self.path)
+        elif self.exists():
+            Path(self.path).unlink()
+
+    def is_fault(self, error: Exception) -> bool:
+        """Each remote file system has error classes of its own, for a missing credential and the like."""
+        return isinstance(error, OSError) or (bool(self.remote) and not isinstance(error, AugmentError))
+
     @contextmanager
     def explaining_errors(self) -> Iterator[None]:
         try:
             yield
         except Exception as error:
-            # Each remote file system has error classes of its own, for a missing credential and the like.
-            if not (self.remote or isinstance(error, OSError)):
+            if not self.is_fault(error):
                 raise
-            why = getattr(error, "strerror", None) or str(error) or type(error).__name__
             raise AugmentError(
-                f"{self} cannot be reached ({printable(why)}). Check the path and your access to it."
+                f"{self} cannot be reached ({reason_of(error)}). Check the path and your access to it."
             ) from None
+
+
+def reason_of(error: Exception) -> str:
+    return printable(getattr(error, "strerror", None) or str(error) or type(error).__name__)
 
 
 def fingerprint(file: Any) -> tuple[str, int]:

@@ -10,13 +10,14 @@ from rich.console import Group, RenderableType
 
 from augment.base.errors import AugmentError
 from augment.base.files import Location
+from augment.base.output import replacing_file
 from augment.base.terminal import counted, plain, quoted
 from augment.corpus.schema import REJECTED
 from augment.reading import Data, ReadOptions, ReadReport, Source, open_source
 from augment.reading.options import DEFAULT_OPTIONS
 from augment.writing import write_corpus
+from augment.writing.claims import files_read
 from augment.writing.export import as_jsonl, as_mrqa, as_squad
-from augment.writing.output_file import check_target, create_file
 
 Format: TypeAlias = Literal["parquet", "squad", "jsonl", "mrqa"]
 
@@ -55,7 +56,7 @@ def convert(
 
     >>> convert("export.xlsx", "train.json")
     """
-    target = Location.parse(os.fspath(out))
+    target = Location.parse(out)
     to = to or _FORMAT_OF_SUFFIX.get(target.name.lower().removesuffix(".gz").rpartition(".")[2], "parquet")
     if to != "parquet" and to not in _EXPORTERS:
         raise AugmentError(f"There is no format {quoted(to)}. Choose from: parquet, {', '.join(_EXPORTERS)}.")
@@ -67,22 +68,23 @@ def convert(
             write_corpus(source.batches(), out, report=report, options=options, overwrite=overwrite)
             rejected = target / REJECTED
         else:
-            rejected = target.parent / f"{target.name}.{REJECTED}"
-            _export(source, to, target, rejected, overwrite)
+            rejected = _export(source, to, target, overwrite)
     return Conversion(target.shown, to, report, rejected.shown if report.rejections else None)
 
 
-def _export(source: Source, to: Format, target: Location, rejected: Location, overwrite: bool) -> None:
-    report = source.report
-    check_target(target, report, overwrite)
-    if report.rejections:
-        check_target(rejected, report, overwrite)
-        with create_file(rejected) as file:
-            report.write_rejected(file)
-
-    rows = (row for table in source.batches() for row in table.to_pylist())
-    with create_file(target) as file:
-        # With no name and no time in gzip's header, the same input gives the same bytes.
-        is_gzip = target.name.lower().endswith(".gz")
-        with gzip.GzipFile("", "wb", 6, file, mtime=0) if is_gzip else nullcontext(file) as stream:
-            stream.writelines(_EXPORTERS[to](rows, report))
+def _export(source: Source, to: Format, target: Location, overwrite: bool) -> Location:
+    """Return the place of the rejected records, from which an overwrite removes those of an earlier run."""
+    report, suffix = source.report, f".{REJECTED}"
+    beside = [suffix] if report.rejections or overwrite else []
+    with replacing_file(target, files_read(report), overwrite=overwrite, beside=beside) as output:
+        name = output.target.name
+        if report.rejections:
+            with output.create(output.new / f"{name}{suffix}") as file:
+                report.write_rejected(file)
+        rows = (row for table in source.batches() for row in table.to_pylist())
+        with output.create(output.new / name) as file:
+            # With no name and no time in gzip's header, the same input gives the same bytes.
+            is_gzip = target.name.lower().endswith(".gz")
+            with gzip.GzipFile("", "wb", 6, file, mtime=0) if is_gzip else nullcontext(file) as stream:
+                stream.writelines(_EXPORTERS[to](rows, report))
+    return output.root / f"{name}{suffix}"

@@ -74,9 +74,7 @@ def generate(
         pool = gather_pool(options, source.batches())
         job = Job(uuid.uuid4().hex, options, terms, pool, source.first_copy_number, originals, versions)
         recorded = _recorded_options(job, read)
-        with CorpusFolder(
-            out, source.report, recorded, engine=versions, overwrite=overwrite, resume=True
-        ) as folder:
+        with CorpusFolder(out, source.report, recorded, engine=versions, overwrite=overwrite) as folder:
             kept = len(folder.shards)
             _make_shards(job, source, folder, local, show)
             manifest = folder.publish()

@@ -13,12 +13,10 @@ from rich.console import Group, RenderableType
 from augment.base.errors import AugmentError
 from augment.base.files import Location
 from augment.base.terminal import counted, plain, quoted
-from augment.corpus.schema import MANIFEST, ORIGINAL, UNFINISHED_DIR
+from augment.corpus.schema import ORIGINAL, TEST, TRAIN, VAL
 from augment.reading import Data, ReadOptions, ReadReport, Source, open_source
 from augment.reading.options import DEFAULT_OPTIONS
-from augment.writing import write_corpus
-
-TRAIN, VAL, TEST = "train", "val", "test"
+from augment.writing import write_parts
 
 
 @dataclass(frozen=True)
@@ -65,20 +63,15 @@ def split(
         raise AugmentError(f"--by is passage or title, not {quoted(by)}.")
     shares = {part: share for part, share in ((TEST, test), (VAL, val)) if share}
     parts = [TRAIN, *reversed(shares)]
-    folder = Location.parse(os.fspath(out))
+    folder = Location.parse(out)
 
     with open_source(data, read) as source:
-        _check_folder(folder, parts, source.report, overwrite)
         groups, sizes = _find_groups(source, by)
         held_out = _hold_out(sizes, shares, seed, by)
         options = {"command": "split", "val": val, "test": test, "by": by, "seed": seed, **asdict(read)}
-        rows = {}
-        _mark_unfinished(folder, parts)
-        for part in parts:
-            tables = _part_tables(source, part, groups, held_out)
-            path = f"{os.fspath(out).rstrip('/')}/{part}"
-            manifest = write_corpus(tables, path, report=source.report, options=options, overwrite=overwrite)
-            rows[part] = manifest["counts"]["rows"]
+        tables = {part: _part_tables(source, part, groups, held_out) for part in parts}
+        manifests = write_parts(tables, folder, report=source.report, options=options, overwrite=overwrite)
+    rows = {part: manifest["counts"]["rows"] for part, manifest in manifests.items()}
     return Split(folder.shown, rows, source.report.questions - sum(rows.values()), source.report)
 
 
@@ -100,30 +93,6 @@ class _Groups:
         first, last = sorted((self.find(one), self.find(other)))
         if first != last:
             self._parent[last] = first
-
-
-def _check_folder(folder: Location, parts: list[str], report: ReadReport, overwrite: bool) -> None:
-    """Look at every part before any is written, since parts of two different splits would overlap."""
-    for name in (TRAIN, VAL, TEST):
-        part = folder / name
-        if part.local_path and any(path.is_relative_to(part.local_path) for path in report.local_paths):
-            raise AugmentError(f"{part} holds an input, which would be replaced. Choose another --out.")
-        if part.exists() and not overwrite:
-            raise AugmentError(
-                f"{part} already exists. Choose another --out, or pass --overwrite to replace it."
-            )
-        if part.exists() and name not in parts:
-            raise AugmentError(
-                f"{part} is left from another split and would overlap this one. "
-                "Remove it, or choose another --out."
-            )
-
-
-def _mark_unfinished(folder: Location, parts: list[str]) -> None:
-    """After a kill, an earlier split's parts must not pass for this one's: the two would overlap."""
-    for path in ((folder / part).local_path for part in parts):
-        if path and (path / MANIFEST).is_file():
-            (path / UNFINISHED_DIR).mkdir(exist_ok=True)
 
 
 def _find_groups(source: Source, by: str) -> tuple[_Groups, dict[str, Counter[str]]]:

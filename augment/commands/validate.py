@@ -50,11 +50,13 @@ class Validation:
 def validate(data: Data, *, read: ReadOptions = DEFAULT_OPTIONS) -> Validation:
     """Count the questions, repairs and problems in `data`. Bad data is a result here, not an exception.
 
+    Unlike the other commands, it takes a folder that holds several splits.
+
     >>> result = validate("questions.csv")
     >>> result.ok, result.to_dict()["problems"]
     """
     try:
-        with open_source(data, read) as source:
+        with open_source(data, read, every_split=True) as source:
             return Validation(True, source.report)
     except InvalidDataError as error:
         return Validation(False, error.report)

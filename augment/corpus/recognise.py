@@ -1,49 +1,79 @@
 """Recognise a corpus that this product wrote, and refuse one that is unfinished, damaged or too new."""
 
-import json
-import re
+import os
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple
+
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from augment.base.errors import AugmentError
 from augment.base.files import Location
+from augment.base.output import STAGING
+from augment.base.swap import Swap
 from augment.base.terminal import quoted
-from augment.corpus.schema import DATA_DIR, FORMAT_VERSION, MANIFEST, UNFINISHED_DIR
+from augment.corpus.schema import (
+    DATA_DIR,
+    FORMAT_VERSION,
+    MANIFEST,
+    PARTS,
+    SHARD_MARK,
+    SHARD_NAME,
+    UNFINISHED_DIR,
+)
 
-SHARD_NAME = re.compile(r"train-\d{5,}\.parquet")
 REBUILD = "Copy the corpus again, or repeat the command that made it with --overwrite."
 
 
-class Shard(NamedTuple):
+class ListedShard(NamedTuple):
     location: Location
     sha256: str
 
 
-def is_corpus(folder: Location) -> bool:
-    """Whether the folder is a corpus, whole or not. Other programs' manifests do not make it one."""
-    if (folder / UNFINISHED_DIR).exists() or _shard_files(folder):
-        return True
-    return {"format_version", "shards"} <= _parse_manifest(folder).keys()
+def is_corpus(path: str | os.PathLike[str] | Location) -> bool:
+    """Whether this is a corpus, whole or not. Other programs' manifests and shards do not make it one."""
+    folder = Location.parse(path)
+    if not folder.is_folder():
+        return False
+    if (folder / UNFINISHED_DIR).exists():
+        return not is_training_run(folder)
+    return bool(find_manifest(folder)) or has_our_shards(folder) or _swap_under_way(folder) is not None
+
+
+def is_finished(path: str | os.PathLike[str] | Location) -> bool:
+    """Whether this is a corpus that has been written to its end."""
+    folder = Location.parse(path)
+    return not (folder / UNFINISHED_DIR).exists() and bool(find_manifest(folder))
+
+
+def is_training_run(folder: Location) -> bool:
+    """qa-train keeps its own work in progress in a folder of the same name as ours."""
+    return (folder / UNFINISHED_DIR / "run.json").exists()
 
 
 def is_data_of_corpus(folder: Location) -> bool:
     """Whether this is a corpus's data/ folder, which is then read and checked as the corpus is."""
-    marks = (folder.parent / MANIFEST, folder.parent / UNFINISHED_DIR)
+    marks = (folder.parent / name for name in (MANIFEST, UNFINISHED_DIR, STAGING))
     return folder.name == DATA_DIR and any(mark.exists() for mark in marks) and is_corpus(folder.parent)
+
+
+def has_our_shards(folder: Location) -> bool:
+    shards = _shard_files(folder)
+    return bool(shards) and all(map(_has_our_mark, shards))
+
+
+def find_manifest(folder: Location) -> dict[str, Any]:
+    """The folder's manifest, which is empty where it is missing, damaged or another program's."""
+    manifest = _locator(folder)(MANIFEST).read_json()
+    return manifest if {"format_version", "shards"} <= manifest.keys() else {}
 
 
 def read_manifest(folder: Location) -> dict[str, Any]:
     """The manifest of a finished corpus in a format that this version can read."""
-    if (folder / UNFINISHED_DIR).exists():
-        raise AugmentError(
-            f"{folder} is an unfinished corpus. If the command that writes it has stopped, "
-            "run it again: it keeps the finished shards."
-        )
-    if not (folder / MANIFEST).exists():
-        raise AugmentError(
-            f"{folder} has no {MANIFEST}, so it is an unfinished corpus or none at all. "
-            "Run the command that writes it again."
-        )
-    manifest = _parse_manifest(folder)
+    if (folder / UNFINISHED_DIR).exists() or not _locator(folder)(MANIFEST).exists():
+        raise unfinished(folder)
+    manifest = _locator(folder)(MANIFEST).read_json()
     version = manifest.get("format_version")
     if not isinstance(version, int):
         raise AugmentError(f"{folder / MANIFEST} is damaged. {REBUILD}")
@@ -55,7 +85,14 @@ def read_manifest(folder: Location) -> dict[str, Any]:
     return manifest
 
 
-def list_shards(folder: Location) -> list[Shard]:
+def unfinished(folder: Location) -> AugmentError:
+    return AugmentError(
+        f"{folder} is an unfinished corpus, or has lost its {MANIFEST}. If the command that writes it has "
+        "stopped, run it again."
+    )
+
+
+def list_shards(folder: Location) -> list[ListedShard]:
     """The shards that the manifest lists, each of which is there. Their hashes are checked on opening."""
     try:
         hashes = {entry["path"]: entry["sha256"] for entry in read_manifest(folder)["shards"]}
@@ -63,7 +100,10 @@ def list_shards(folder: Location) -> list[Shard]:
     except (KeyError, TypeError, AttributeError):
         raise AugmentError(f"{folder / MANIFEST} is damaged. {REBUILD}") from None
 
-    present = {shard.name: shard for shard in _shard_files(folder)}
+    if previous := _swap_under_way(folder):
+        present = {name: previous(f"{DATA_DIR}/{name}") for name in filter(SHARD_NAME.fullmatch, listed)}
+    else:
+        present = {shard.name: shard for shard in _shard_files(folder)}
     if missing := sorted(listed.keys() - present.keys()):
         raise AugmentError(f"{folder}: the shard {quoted(missing[0])} is missing. {REBUILD}")
     if foreign := sorted(present.keys() - listed.keys()):
@@ -71,20 +111,34 @@ def list_shards(folder: Location) -> list[Shard]:
             f"{folder}: the shard {quoted(foreign[0])} is not in {MANIFEST}. "
             "Move it out of the corpus, and give it as an input of its own if you want it read."
         )
-    return [Shard(present[name], sha256) for name, sha256 in listed.items()]
+    return [ListedShard(present[name], sha256) for name, sha256 in listed.items()]
+
+
+def _locator(folder: Location) -> Callable[[str], Location]:
+    return _swap_under_way(folder) or folder.__truediv__
+
+
+def _swap_under_way(folder: Location) -> Callable[[str], Location] | None:
+    """While a corpus, or the split that it is a part of, is being swapped, this finds its old files."""
+    if (swap := Swap(folder, folder / STAGING)).is_under_way and MANIFEST in swap.arriving:
+        return swap.previous
+    part = folder.followed()
+    # Someone who may read one part need not be allowed to look at the folder above it.
+    with suppress(AugmentError):
+        if part.name in PARTS:
+            swap = Swap(part.parent, part.parent / STAGING)
+            if swap.is_under_way and f"{part.name}/{MANIFEST}" in swap.arriving:
+                return lambda name: swap.previous(f"{part.name}/{name}")
+    return None
 
 
 def _shard_files(folder: Location) -> list[Location]:
-    data = folder / DATA_DIR
-    return [file for file in data.children() if SHARD_NAME.fullmatch(file.name)] if data.is_folder() else []
+    return [file for file in (folder / DATA_DIR).children() if SHARD_NAME.fullmatch(file.name)]
 
 
-def _parse_manifest(folder: Location) -> dict[str, Any]:
-    if not (folder / MANIFEST).is_file():
-        return {}
-    with (folder / MANIFEST).open() as file:
+def _has_our_mark(shard: Location) -> bool:
+    with shard.open() as file:
         try:
-            manifest = json.load(file)
-        except (ValueError, RecursionError):
-            return {}
-    return manifest if isinstance(manifest, dict) else {}
+            return pq.read_metadata(file).metadata == SHARD_MARK
+        except (pa.ArrowInvalid, OSError):
+            return False

@@ -1,16 +1,23 @@
 """The corpus format's columns and file names. docs/corpus-format.md describes them."""
 
 import hashlib
+import re
 
 import pyarrow as pa
 
 FORMAT_VERSION = 1
+PRODUCT = "qa-aug"
 
 DATA_DIR = "data"
 MANIFEST = "manifest.json"
 REJECTED = "rejected.jsonl"
-# Holds the shards of a run in progress. While it exists, the corpus is not to be read.
+# Holds the shards of a corpus that is written for the first time. While it exists, there is none to read.
 UNFINISHED_DIR = ".unfinished"
+SHARD_NAME = re.compile(r"train-\d{5,}\.parquet")
+# In each shard's footer, so that a corpus that has lost its manifest can be told from other people's files.
+SHARD_MARK = {b"made_by": PRODUCT.encode()}
+# The corpora that `split` writes side by side.
+PARTS = TRAIN, VAL, TEST = "train", "val", "test"
 
 ORIGINAL = "original"
 COPY_SUFFIX = "-aug"

@@ -16,12 +16,11 @@ from augment.base.errors import AugmentError
 from augment.copying.copier import Copier
 from augment.copying.pool import Pool
 from augment.corpus.passages import passage_bounds
-from augment.corpus.schema import SHARED_CONTEXTS
+from augment.corpus.schema import PRODUCT, SHARED_CONTEXTS
 from augment.options import AugmentOptions
 from augment.reading import Source
 from augment.text.terms import UserTerms
 from augment.writing import Shard, encode_shard
-from augment.writing.manifest import PRODUCT
 from augment.writing.shards import decoded_sizes
 
 # Work is counted in characters written. A shard is a second or two of it: all that a kill can lose.

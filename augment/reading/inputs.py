@@ -1,6 +1,5 @@
 """Turn DATA arguments into a list of files, each with its domain."""
 
-import json
 import os
 import re
 from collections import defaultdict
@@ -9,15 +8,20 @@ from dataclasses import dataclass, replace
 
 from augment.base.errors import AugmentError
 from augment.base.files import URL, Location
+from augment.base.output import LOCK, STAGING
 from augment.base.terminal import printable
 from augment.corpus import recognise as corpus
-from augment.corpus.schema import MANIFEST
+from augment.corpus.schema import MANIFEST, REJECTED
 
 DATA_EXTENSIONS = re.compile(r"(\.(jsonl?|ndjson|[ct]sv|tab|txt|xls[xm]?|parquet|pq|arrow|gz))+$", re.I)
 # The parts of one Hugging Face split are one domain.
 PART_NUMBER = re.compile(r"-\d{5}-of-\d{5}(-[0-9a-f]+)?$")
 # Hidden files, Office's lock files, the folders that macOS and Python leave, and a dataset's paperwork.
 CLUTTER = re.compile(r"[.~]|__|(readme|licen[cs]e|notice|citation|changelog)(\.|$)|.*\.(py|ipynb)$", re.I)
+# The words by which the Hugging Face Hub tells splits apart, in a file's or a folder's name.
+SPLIT_NAME = re.compile(
+    r"(?<![a-z])(train(ing)?|val(id(ation)?)?|dev|test(ing)?|eval(uation)?)(?![a-z])", re.I
+)
 MARKDOWN = re.compile(r"\.(md|markdown)(\.gz)?$", re.I)
 PLAIN_TEXT = re.compile(r"\.(txt|text)(\.gz)?$", re.I)
 
@@ -47,16 +51,26 @@ class Input:
 
 
 def find_inputs(
-    data: Sequence[str | os.PathLike[str]], notes: list[str], *, prose: bool = False
+    data: Sequence[str | os.PathLike[str]],
+    notes: list[str],
+    *,
+    prose: bool = False,
+    every_split: bool = False,
 ) -> list[Input]:
-    """Every file that `data` names, once, in a fixed order. What is passed over is told in `notes`."""
+    """Every file that `data` names, once, in a fixed order. What is passed over is told in `notes`.
+
+    A folder that holds several splits of a dataset is refused, unless `every_split` is wanted.
+    """
     arguments = [data] if isinstance(data, str | os.PathLike) else list(data)
     if not arguments:
         raise AugmentError("No input was given. Name a file, a folder of files or a corpus.")
     inputs: dict[object, Input] = {}
     for argument in arguments:
         name, location = _split_name(argument)
-        for each in _expand(location, notes, prose):
+        found = _expand(location, notes, prose)
+        if not every_split:
+            _refuse_several_splits(location, found)
+        for each in found:
             identity = (name, each.location.local_path or each.location.shown)
             # A folder that holds questions is not read for its prose, but a file that is named too is.
             if prose and not each.in_folder and identity in inputs and inputs[identity].in_folder:
@@ -92,52 +106,81 @@ def _split_name(argument: str | os.PathLike[str]) -> tuple[str, Location]:
 
 
 def _expand(location: Location, notes: list[str], prose: bool) -> list[Input]:
-    if location.is_folder():
-        found = list(_folder_inputs(location, notes, prose))
-        if not found:
-            raise AugmentError(f"{location} holds no data files. Name a file, or a folder that has some.")
+    if location.exists() and not location.is_folder():
+        return [Input(location, location)]
+    if corpus.is_data_of_corpus(location):
+        location = location.parent
+    if corpus.is_corpus(location):
+        beside = (child for child in location.children() if _is_data_beside_corpus(child.name))
+        notes += [f"Passed over {file}, which lies in a corpus; name it to have it read." for file in beside]
+        return _shards_of(location)
+
+    corpora: list[Location] = []
+    found = list(_walk(location, corpora, prose))
+    # A corpus among data files, at any depth, was most likely made from them, and may be this run's output.
+    if any(_may_be_data(each.location.name) or (prose and each.is_prose) for each in found):
+        notes += [f"Passed over the corpus {folder}; name it to have it read." for folder in corpora]
+    else:
+        found += [shard for folder in corpora for shard in _shards_of(folder)]
+    if found:
         return found
-    if not location.exists():
-        raise AugmentError(f"{location}: there is no such file or folder. Check the path.")
-    return [Input(location, location)]
+    if (location / LOCK).exists() or (location / STAGING).exists():
+        raise corpus.unfinished(location)
+    if location.exists():
+        raise AugmentError(f"{location} holds no data files. Name a file, or a folder that has some.")
+    raise AugmentError(f"{location}: there is no such file or folder. Check the path.")
 
 
-def _folder_inputs(folder: Location, notes: list[str], prose: bool) -> Iterator[Input]:
-    if corpus.is_data_of_corpus(folder):
-        folder = folder.parent
-    if corpus.is_corpus(folder):
-        for shard in corpus.list_shards(folder):
-            yield Input(shard.location, folder, sha256=shard.sha256)
+def _refuse_several_splits(folder: Location, found: list[Input]) -> None:
+    """Training must not get a test split unasked, nor scoring a training split, so the user has to choose."""
+    if len(found) < 2:
         return
+    is_dataset_dict = (folder / "dataset_dict.json").is_file()
+    # Splits of one dataset agree up to the split's name, so train_times.csv and blood_test.csv are no pair.
+    datasets: dict[str, dict[str, Location]] = defaultdict(dict)
+    for each in found:
+        name = each.named_after.path.removeprefix(f"{folder.path}/")
+        if is_dataset_dict and not each.in_folder:
+            datasets[""][name] = each.named_after
+        elif _may_be_data(each.location.name) and not each.is_prose and (split := SPLIT_NAME.search(name)):
+            start = name[: split.start()]
+            rest = re.sub(r"/.*|(?<=-)\d{5}-of-.*", "", name[split.start() :])
+            datasets[start][split[0].lower()] = folder / f"{start}{rest}{'*' if rest.endswith('-') else ''}"
+    for splits in datasets.values():
+        if len(splits) > 1:
+            raise AugmentError(
+                f"{folder} holds several splits, and reading them as one would mix training questions with "
+                f"held-out ones. Name the one that you mean: {', '.join(map(str, splits.values()))}."
+            )
+
+
+def _walk(folder: Location, corpora: list[Location], prose: bool) -> Iterator[Input]:
+    """Give the files in and below a folder, and add the corpora there to `corpora`."""
     if parts := _saved_dataset_parts(folder):
         yield from (Input(part, folder) for part in parts)
         return
-
-    children = [child for child in folder.children() if not CLUTTER.match(child.name)]
-    corpora = [child for child in children if child.is_folder() and corpus.is_corpus(child)]
-    found = []
-    for child in children:
+    for child in folder.children():
+        if CLUTTER.match(child.name):
+            continue
         if not child.is_folder():
             if prose or not MARKDOWN.search(child.name):
-                found.append(Input(child, child, in_folder=True))
-        elif child not in corpora and not _leads_back(child):
-            found += _folder_inputs(child, notes, prose)
-    # A corpus among data files was most likely made from them, and may be this very run's output.
-    if any(_may_be_data(each.location.name) or (prose and each.is_prose) for each in found):
-        notes += [f"Passed over the corpus {child}; name it to have it read." for child in corpora]
-    else:
-        found += [each for child in corpora for each in _folder_inputs(child, notes, prose)]
-    yield from found
+                yield Input(child, child, in_folder=True)
+        elif corpus.is_corpus(child):
+            corpora.append(child)
+        elif not child.holds(folder):  # A link to a folder above it could be followed for ever.
+            yield from _walk(child, corpora, prose)
+
+
+def _shards_of(folder: Location) -> list[Input]:
+    return [Input(shard.location, folder, sha256=shard.sha256) for shard in corpus.list_shards(folder)]
+
+
+def _is_data_beside_corpus(name: str) -> bool:
+    return name not in (MANIFEST, REJECTED) and bool(DATA_EXTENSIONS.search(name)) and not CLUTTER.match(name)
 
 
 def _may_be_data(name: str) -> bool:
     return "." not in name or DATA_EXTENSIONS.search(name) is not None
-
-
-def _leads_back(folder: Location) -> bool:
-    """Whether this is a link to a folder that holds it, which could be followed for ever."""
-    target, parent = folder.local_path, folder.parent.local_path
-    return target is not None and parent is not None and parent.is_relative_to(target)
 
 
 def _saved_dataset_parts(folder: Location) -> list[Location]:
@@ -146,9 +189,8 @@ def _saved_dataset_parts(folder: Location) -> list[Location]:
     if not (state.is_file() and (folder / "dataset_info.json").is_file()):
         return []
     try:
-        with state.open() as file:
-            return [folder / entry["filename"] for entry in json.load(file)["_data_files"]]
-    except (ValueError, KeyError, TypeError):
+        return [folder / entry["filename"] for entry in state.read_json()["_data_files"]]
+    except (KeyError, TypeError):
         raise AugmentError(f"{state} is damaged. Save the dataset again with save_to_disk.") from None
 
 

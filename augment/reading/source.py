@@ -55,6 +55,7 @@ def open_source(
     options: ReadOptions = DEFAULT_OPTIONS,
     *,
     bare_passages: bool = False,
+    every_split: bool = False,
     on_progress: Callable[[int], None] | None = None,
 ) -> Iterator[Source]:
     """Read and check all of `data`, so that any `AugmentError` comes before anything is written.
@@ -72,7 +73,7 @@ def open_source(
     progress = Progress(on_progress)
     try:
         with _rare_cycle_collection(), ExitStack() as pipes:
-            for argument in _arguments(data, report.notes, bare_passages):
+            for argument in _arguments(data, report.notes, bare_passages, every_split):
                 if isinstance(argument, Rows):
                     read_in_memory(argument, bare_passages, columns, options, collector, report, progress)
                     continue
@@ -108,13 +109,13 @@ def read_table(data: Data, options: ReadOptions = DEFAULT_OPTIONS) -> tuple[pa.T
         return pa.ipc.open_stream(pa.py_buffer(mapped)).read_all(), source.report
 
 
-def _arguments(data: Data, notes: list[str], prose: bool) -> list[Rows | list[Input]]:
+def _arguments(data: Data, notes: list[str], prose: bool, every_split: bool) -> list[Rows | list[Input]]:
     """What each argument holds, in their order: its rows, or its files."""
     parts = parts_of(data)
 
     def files(stop: int, notes: list[str]) -> list[list[Input]]:
         paths = [part for part in parts[:stop] if not isinstance(part, Rows)]
-        inputs = find_inputs(paths, notes, prose=prose) if paths or not parts else []
+        inputs = find_inputs(paths, notes, prose=prose, every_split=every_split) if paths or not parts else []
         return [list(group) for _, group in groupby(inputs, attrgetter("argument"))]
 
     # The files are found together, since one that is named twice is read once and namesakes are told apart.

@@ -1,77 +1,82 @@
-"""Decide whether a run may write to a folder. It replaces only what qa-aug wrote, and never an input."""
-
-from typing import TYPE_CHECKING
+"""Decide whether a run may write a corpus to a folder. It replaces only what qa-aug wrote, never an input."""
 
 from augment.base.errors import AugmentError
-from augment.corpus.schema import DATA_DIR, MANIFEST, REJECTED, UNFINISHED_DIR
-from augment.writing import manifest
-from augment.writing.manifest import PLAN, PRODUCT, Json
-from augment.writing.shards import SHARD_NAME, is_our_shard
-from augment.writing.stores import Store
+from augment.base.files import Location
+from augment.base.output import STAGING, refuse_to_replace
+from augment.base.terminal import printable
+from augment.corpus.recognise import find_manifest, has_our_shards, is_training_run
+from augment.corpus.schema import DATA_DIR, MANIFEST, PRODUCT, REJECTED, SHARD_NAME, UNFINISHED_DIR
+from augment.reading import ReadReport
+from augment.writing.manifest import Json, differences
 
-if TYPE_CHECKING:
-    from augment.reading import ReadReport
-
-# Stands in for the plan of a corpus whose manifest is gone or damaged. It equals no other.
-_LOST_PLAN: Json = {"made_by": {"name": PRODUCT}, "lost": True, "rejected_count": 1}
+# The names that a corpus takes in its folder. The manifest is last, since its arrival finishes the corpus.
+CORPUS_NAMES = (DATA_DIR, REJECTED, MANIFEST)
+PLAN = "plan.json"
 
 
-def check_claim(
-    store: Store, plan: Json, report: "ReadReport", *, overwrite: bool, resume: bool
-) -> Json | None:
-    """Refuse a folder that is not this run's to write. Return the plan of the run that was here before."""
-    earlier = manifest.read_ours(store, PLAN) or manifest.read_ours(store, MANIFEST) or _lost_plan(store)
-    _check_inputs_are_safe(store, report)
-    _check_nothing_in_the_way(store, earlier)
-    if overwrite:
-        return earlier
-    if earlier is None:
-        if set(store.names()) - {UNFINISHED_DIR}:
+def files_read(report: ReadReport) -> list[Location]:
+    return list(dict.fromkeys(file for source in report.sources for file in source.files))
+
+
+def check_place(folder: Location, report: ReadReport) -> None:
+    """Refuse a place that no option makes fit for a corpus."""
+    if folder.is_file():
+        raise AugmentError(f"{folder} is a file, and a corpus is a folder. Choose another --out.")
+    if is_training_run(folder):
+        raise _in_the_way(folder, ["an unfinished run of qa-train"])
+    refuse_to_replace(
+        [folder / name for name in (*CORPUS_NAMES, UNFINISHED_DIR, STAGING)], files_read(report)
+    )
+    in_folders = [(each.argument, each.location) for each in report.sources if each.argument != each.location]
+    for named, file in in_folders if folder.exists() else ():
+        if named and folder.holds(file) and named.holds(folder):
             raise AugmentError(
-                f"{store} is not empty and is not a corpus. Choose another --out, or pass --overwrite "
+                f"{folder} holds an input, {file}. A corpus there would be read in place of the folder's own "
+                "files. Choose another --out."
+            )
+
+
+def check_claim(folder: Location, plan: Json, *, overwrite: bool, may_repeat: bool) -> None:
+    """Refuse a folder that is not this run's to write. With `may_repeat`, the same plan's corpus is."""
+    earlier = find_manifest(folder) or (folder / UNFINISHED_DIR / PLAN).read_json()
+    if not isinstance(made_by := earlier.get("made_by"), dict) or made_by.get("name") != PRODUCT:
+        earlier = {}
+    has_lost_manifest = not earlier and has_our_shards(folder)
+    names = [child.name for child in folder.children() if not child.name.startswith(".")]
+    if (folder / DATA_DIR).is_folder() and not (folder / DATA_DIR).children():
+        names.remove(DATA_DIR)
+
+    foreign = set(names) & set(CORPUS_NAMES)
+    if earlier or has_lost_manifest:
+        foreign &= set() if has_lost_manifest or earlier.get("rejected_count") else {REJECTED}
+        in_data = (file.name for file in (folder / DATA_DIR).children())
+        foreign |= {f"{DATA_DIR}/{name}" for name in in_data if not SHARD_NAME.fullmatch(name)}
+    if foreign:
+        raise _in_the_way(folder, sorted(foreign))
+
+    if overwrite:
+        return
+    if has_lost_manifest:
+        raise AugmentError(
+            f"{folder} holds shards whose {MANIFEST} is missing or damaged. Pass --overwrite to replace them."
+        )
+    if not earlier:
+        if names:
+            raise AugmentError(
+                f"{folder} is not empty and is not a corpus. Choose another --out, or pass --overwrite "
                 "to write beside its files, which will be left as they are."
             )
-    elif earlier.get("lost"):
+    elif changes := differences(earlier, plan):
         raise AugmentError(
-            f"{store} holds shards whose {MANIFEST} is missing or damaged. Pass --overwrite to replace them."
-        )
-    elif changes := manifest.differences(earlier, plan):
-        raise AugmentError(
-            f"{store} holds another run's corpus: {'; '.join(changes)}. "
+            f"{folder} holds another run's corpus: {printable('; '.join(changes))}. "
             "Choose another --out, or pass --overwrite to replace it."
         )
-    elif not resume and UNFINISHED_DIR not in store.names():
-        raise AugmentError(f"{store} already holds a corpus. Pass --overwrite to replace it.")
-    return earlier
+    elif not may_repeat:
+        raise AugmentError(f"{folder} already holds a corpus. Pass --overwrite to replace it.")
 
 
-def _lost_plan(store: Store) -> Json | None:
-    names = store.names(DATA_DIR)
-    for name in names:
-        if not SHARD_NAME.fullmatch(name):
-            return None
-        with store.open(f"{DATA_DIR}/{name}") as file:
-            if not is_our_shard(file):
-                return None
-    return _LOST_PLAN if names else None
-
-
-def _check_inputs_are_safe(store: Store, report: "ReadReport") -> None:
-    urls = [file.path for file in report.inputs if "://" in file.path]
-    for path in [*map(str, report.local_paths), *urls]:
-        if any(store.holds(path, name) for name in (DATA_DIR, MANIFEST, REJECTED, UNFINISHED_DIR)):
-            raise AugmentError(f"The input {path} lies where {store} would be written. Choose another --out.")
-
-
-def _check_nothing_in_the_way(store: Store, earlier: Json | None) -> None:
-    foreign = set(store.names()) & {DATA_DIR, MANIFEST, REJECTED}
-    if "run.json" in store.names(UNFINISHED_DIR):
-        foreign.add("an unfinished run of qa-train")
-    if earlier:
-        foreign -= {DATA_DIR, MANIFEST, REJECTED} if earlier.get("rejected_count") else {DATA_DIR, MANIFEST}
-        foreign |= {f"{DATA_DIR}/{name}" for name in store.names(DATA_DIR) if not SHARD_NAME.fullmatch(name)}
-    if foreign:
-        raise AugmentError(
-            f"{store} holds {', '.join(sorted(foreign)[:5])}, which qa-aug did not write and will not "
-            "replace. Move that away, or choose another --out."
-        )
+def _in_the_way(folder: Location, names: list[str]) -> AugmentError:
+    return AugmentError(
+        f"{folder} holds {printable(', '.join(names[:5]))}, which qa-aug did not write and will not replace. "
+        "Move that away, or choose another --out."
+    )

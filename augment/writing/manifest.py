@@ -4,21 +4,16 @@ import json
 from collections import Counter
 from collections.abc import Mapping
 from importlib.metadata import version
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from augment.corpus.schema import FORMAT_VERSION, UNFINISHED_DIR
-from augment.writing.stores import Store
-
-if TYPE_CHECKING:
-    from augment.reading import ReadReport
-
-PRODUCT = "qa-aug"
-PLAN = f"{UNFINISHED_DIR}/plan.json"
+from augment.corpus.recognise import read_manifest
+from augment.corpus.schema import FORMAT_VERSION, PRODUCT
+from augment.reading import ReadReport
 
 Json = dict[str, Any]
 
 
-def make_plan(report: "ReadReport", options: Mapping[str, Any], engine: Mapping[str, Any]) -> Json:
+def make_plan(report: ReadReport, options: Mapping[str, Any], engine: Mapping[str, Any]) -> Json:
     """Record all that decides a corpus's bytes. `engine` names whatever else, beside our version, does."""
     plan = {
         "format_version": FORMAT_VERSION,
@@ -27,7 +22,11 @@ def make_plan(report: "ReadReport", options: Mapping[str, Any], engine: Mapping[
         **report.to_manifest(),
         "rejected_count": report.rejected_count,
     }
-    # Through JSON and back, so that it compares equal to a plan that was read from a file.
+    # An answer that was repaired on its way into an input corpus stays on record.
+    corpora = dict.fromkeys(source.named_after for source in report.sources if source.sha256)
+    if earlier := [repair for corpus in corpora for repair in all_repairs(read_manifest(corpus))]:
+        plan["earlier_repairs"] = earlier
+    # The plan goes through JSON and back, so that it compares equal to one that was read from a file.
     return json.loads(json.dumps(plan, default=str))
 
 
@@ -46,25 +45,12 @@ def make_manifest(plan: Json, shards: list[Json]) -> Json:
     return {**plan, "counts": counts, "shards": shards}
 
 
+def all_repairs(manifest: Json) -> list[Json]:
+    return [*manifest.get("earlier_repairs", []), *manifest.get("repairs", [])]
+
+
 def encode(record: Json) -> bytes:
     return json.dumps(record, indent=2).encode() + b"\n"
-
-
-def read(store: Store, name: str) -> Json | None:
-    """Read a JSON object, unless it is missing or damaged."""
-    try:
-        with store.open(name) as file:
-            record = json.loads(file.read())
-    except (FileNotFoundError, IsADirectoryError, NotADirectoryError, ValueError):
-        return None
-    return record if isinstance(record, dict) else None
-
-
-def read_ours(store: Store, name: str) -> Json | None:
-    """Read a manifest or a plan, unless another tool wrote it."""
-    record = read(store, name) or {}
-    made_by = record.get("made_by")
-    return record if isinstance(made_by, dict) and made_by.get("name") == PRODUCT else None
 
 
 def differences(earlier: Json, plan: Json) -> list[str]:
@@ -83,5 +69,5 @@ def differences(earlier: Json, plan: Json) -> list[str]:
 
 
 def _contents(plan: Json) -> list[tuple[str, str]]:
-    # Not their paths: the same files, named from another working directory, are the same inputs.
+    # Paths are left out, since the same files are the same inputs from any working directory.
     return [(file["domain"], file["sha256"]) for file in plan.get("inputs", [])]

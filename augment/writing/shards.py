@@ -2,10 +2,10 @@
 
 import hashlib
 import io
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import IO, Any
 
 import numpy as np
@@ -15,12 +15,9 @@ import pyarrow.parquet as pq
 
 from augment.base.arrays import batch_bounds, scratch_memory, to_numpy, trim_shared
 from augment.base.errors import AugmentError
-from augment.corpus.schema import SCHEMA, SHARED_TEXT
+from augment.corpus.schema import DATA_DIR, SCHEMA, SHARD_MARK, SHARED_TEXT
 
-SHARD_NAME = re.compile(r"train-(\d{5,})\.parquet")
-# In each shard's footer, so that a corpus that has lost its manifest can be told from other people's files.
-_MARK = {b"made_by": b"qa-aug"}
-
+SHARD_BYTES = 128 << 20
 # Readers decode a row group whole, and there each row holds a passage of its own.
 ROW_GROUP_BYTES = 32 << 20
 _TEXT_COLUMNS = ("title", "context", "question", "meta")
@@ -49,15 +46,23 @@ class Shard:
         }
 
 
-def shard_name(number: int) -> str:
-    return f"train-{number:05d}.parquet"
+def shard_path(number: int) -> str:
+    return f"{DATA_DIR}/train-{number:05d}.parquet"
 
 
-def is_our_shard(file: IO[bytes]) -> bool:
-    try:
-        return pq.read_metadata(file).metadata == _MARK
-    except (pa.ArrowInvalid, OSError):
-        return False
+def encode_shards(tables: Iterable[pa.Table]) -> Iterator[Shard]:
+    """Readers take the columns from a shard, so there is one even where there are no rows."""
+    remaining = (table for table in tables if table.num_rows)
+    yield encode_shard(_up_to_a_shard(remaining))
+    for first in remaining:
+        yield encode_shard(_up_to_a_shard(chain([first], remaining)))
+
+
+def _up_to_a_shard(tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
+    size = 0
+    while size < SHARD_BYTES and (table := next(tables, None)) is not None:
+        yield table
+        size += table.nbytes
 
 
 def encode_shard(tables: Iterable[pa.Table]) -> Shard:
@@ -65,7 +70,7 @@ def encode_shard(tables: Iterable[pa.Table]) -> Shard:
     sink = io.BytesIO()
     counts: Counter[tuple[str, str]] = Counter()
     with _open_writer(sink) as writer:
-        writer.add_key_value_metadata(_MARK)
+        writer.add_key_value_metadata(SHARD_MARK)
         for table in tables:
             for rows in _row_groups(table):
                 _check_spans(rows)

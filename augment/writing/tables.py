@@ -1,9 +1,7 @@
 """Write rows that were made elsewhere as a corpus."""
 
 import os
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, islice
 from typing import Any
 
 import pyarrow as pa
@@ -13,9 +11,8 @@ from augment.base.errors import AugmentError
 from augment.base.terminal import quoted
 from augment.corpus.schema import SCHEMA
 from augment.reading import ReadReport
-from augment.reading.spool import Spool
 from augment.reading.tables import TABLE_ROWS
-from augment.writing import CorpusFolder, Shard, encode_shards, publish_shards
+from augment.writing import write_corpus
 
 
 def write_table(
@@ -31,29 +28,12 @@ def write_table(
     >>> write_table(rows.slice(0, 100), "first", options={"command": "first", "rows": 100})
 
     `options` is recorded in the manifest, and other columns are left out. A missing column, a repeated id,
-    a blank text or a wrong offset raises `AugmentError`, and nothing is published or overwritten.
+    a blank text or a wrong offset raises `AugmentError`, and nothing is published or overwritten. `out` is
+    locked before the first table is asked for, and an old corpus there can be read until the last is written.
     """
     is_one = isinstance(table, pa.Table) or not isinstance(table, Iterable)
-    shards = encode_shards(_checked([table] if is_one else table))
-    folder = CorpusFolder(out, ReadReport(), dict(options), overwrite=overwrite)
-    folder.check()
-    # An old corpus stays until the last row is sound: the rows may even be coming from it. And a writer that
-    # fails before its first shard claims no folder.
-    made = _spooled(shards) if overwrite else chain(list(islice(shards, 1)), shards)
-    return publish_shards(made, folder)
-
-
-def _spooled(shards: Iterable[Shard]) -> Iterator[Shard]:
-    spool: Spool[Shard] = Spool()
-    for shard in shards:
-        try:
-            spool.append(shard, len(shard.data))
-        except OSError as error:
-            raise AugmentError(
-                f"The new shards wait in {tempfile.gettempdir()}, which cannot be written ({error}). "
-                "Free some space there, or set TMPDIR to another folder."
-            ) from None
-    return iter(spool)
+    tables = _checked([table] if is_one else table)
+    return write_corpus(tables, out, report=ReadReport(), options=dict(options), overwrite=overwrite)
 
 
 def _checked(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:

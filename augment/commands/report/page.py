@@ -14,6 +14,7 @@ from markupsafe import Markup
 
 from augment.base.errors import AugmentError
 from augment.base.files import Location
+from augment.base.output import replacing_file
 from augment.base.terminal import printable
 from augment.commands.report.comparing import make_example
 from augment.commands.report.histograms import CHART_HEIGHT, CHART_WIDTH
@@ -22,7 +23,7 @@ from augment.corpus.recognise import is_corpus, read_manifest
 from augment.corpus.schema import ORIGINAL
 from augment.options import OPERATIONS
 from augment.reading import open_source
-from augment.writing.output_file import check_target, create_file
+from augment.writing.claims import files_read
 
 SHOWN_REPAIRS = 200
 
@@ -32,15 +33,16 @@ def report(corpus: str | os.PathLike[str], out: str | os.PathLike[str], *, overw
 
     >>> report("corpus", "report.html")
     """
-    folder, target = Location.parse(os.fspath(corpus)), Location.parse(os.fspath(out))
-    if not (folder.is_folder() and is_corpus(folder)):
+    folder, target = Location.parse(corpus), Location.parse(out)
+    if not is_corpus(folder):
         raise AugmentError(f"{folder} is not a corpus. Name a folder that generate, convert or split wrote.")
     manifest = read_manifest(folder)
-    with open_source(corpus) as source:
-        check_target(target, source.report, overwrite)
-        survey = Survey(source.batches())
-    with create_file(target) as file:
-        file.write(_render(folder.name, manifest, survey).encode())
+    with (
+        open_source(corpus) as source,
+        replacing_file(target, files_read(source.report), overwrite=overwrite) as output,
+    ):
+        page = _render(folder.name, manifest, Survey(source.batches()))
+        output.write(output.new / output.target.name, page.encode())
     return Path(out)
 
 

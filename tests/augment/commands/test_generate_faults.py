@@ -99,7 +99,7 @@ def test_a_kill_at_any_moment_loses_no_shard_and_changes_no_byte(data, out, tmp_
 
     assert len(states) > 15
     for state in states:
-        receipts = len(list(state.glob(".unfinished/receipt-*")))
+        receipts = len(list(state.glob(".unfinished/receipts/*")))
         assert len(list(state.glob("data/*"))) in (0, 2), "data/ is whole or absent"
         result = generate(data, state, workers=1, overwrite=overwrite)
         assert file_hashes(state) == file_hashes(out)

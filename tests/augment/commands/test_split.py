@@ -3,7 +3,6 @@ from collections import Counter
 import pytest
 
 from augment import AugmentError, generate, split
-from augment.commands import split as splitting
 from tests.augment.reading.samples import FERRY, question, read_rows, save_jsonl
 
 
@@ -96,27 +95,8 @@ def test_two_splits_are_never_mixed(tmp_path):
     for data, options, cause in [
         (path, {"seed": 1, "test": 0.2}, "--overwrite"),
         (path, {"overwrite": True}, "left from another split"),
-        (out / "val", {"test": 0.2, "overwrite": True}, "holds an input"),
+        (out / "val", {"test": 0.2, "overwrite": True}, "The input"),
     ]:
         with pytest.raises(AugmentError, match=cause):
             split(data, out, **options)
     assert parts(out) == before
-
-
-def test_an_interrupted_split_leaves_no_part_of_the_earlier_one_readable(tmp_path, monkeypatch):
-    data, out = trips(tmp_path / "a.jsonl"), tmp_path / "parts"
-    split(data, out)
-    write_corpus = splitting.write_corpus
-
-    def write_only_train(tables, path, **options):
-        if not path.endswith("train"):
-            raise KeyboardInterrupt
-        return write_corpus(tables, path, **options)
-
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(splitting, "write_corpus", write_only_train)
-        split(data, out, seed=1, overwrite=True)
-    with pytest.raises(AugmentError, match="unfinished"):
-        read_rows(out / "val")
-    split(data, out, seed=1, overwrite=True)
-    assert are_disjoint(parts(out), lambda row: row["context"])

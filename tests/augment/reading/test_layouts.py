@@ -265,7 +265,7 @@ def test_a_folder_saved_by_hugging_face_datasets(tmp_path):
     (tmp_path / "train/cache-0123.arrow").write_bytes(next(tmp_path.glob("train/*.arrow")).read_bytes())
 
     assert read_spans(tmp_path / "train") == BOTH
-    assert {row["id"]: row["domain"] for row in read_rows(tmp_path)} == {
+    assert {row["id"]: row["domain"] for row in read_rows([tmp_path / name for name in splits])} == {
         "a": "train",
         "b": "train",
         "c": "validation",
