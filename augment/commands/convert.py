@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass
 from typing import Literal, TypeAlias
 
 from rich.console import Group, RenderableType
+from rich.jupyter import JupyterMixin
 
 from augment.base.errors import AugmentError
 from augment.base.files import Location
@@ -26,7 +27,7 @@ _FORMAT_OF_SUFFIX: dict[str, Format] = {"json": "squad", "jsonl": "jsonl", "ndjs
 
 
 @dataclass(frozen=True)
-class Conversion:
+class Conversion(JupyterMixin):
     """`rejected` is the file that lists the records left out, where there were any."""
 
     out: str

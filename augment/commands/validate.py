@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rich.console import Group, RenderableType
+from rich.jupyter import JupyterMixin
 
 from augment.base.errors import AugmentError
 from augment.base.terminal import plain
@@ -14,7 +15,7 @@ SHOWN_PROBLEMS = 20
 
 
 @dataclass(frozen=True)
-class Validation:
+class Validation(JupyterMixin):
     """`ok` says whether the other commands would take this data, with these options.
 
     `error` is set where an input could not be read at all, and `report` is then empty.

@@ -62,14 +62,19 @@ def cut_tasks(source: Source, options: AugmentOptions) -> Iterator[Task]:
     """Cut each task when it is asked for, while earlier ones are run. No cut depends on the workers."""
     number, work = 0, 0
     blocks: list[pa.Table] = []
-    for table in source.batches(shared_contexts=True):
-        for block, block_work in _blocks(table, options):
-            if blocks and work + block_work > SHARD_WORK:
-                yield Task(number, _pack(blocks))
-                number, work, blocks = number + 1, 0, []
-            blocks.append(block)
-            work += block_work
+    for block, block_work in cut_blocks(source, options):
+        if blocks and work + block_work > SHARD_WORK:
+            yield Task(number, _pack(blocks))
+            number, work, blocks = number + 1, 0, []
+        blocks.append(block)
+        work += block_work
     yield Task(number, _pack(blocks))
+
+
+def cut_blocks(source: Source, options: AugmentOptions) -> Iterator[tuple[pa.Table, int]]:
+    """Give blocks of whole passages, each with the work that it takes."""
+    for table in source.batches(shared_contexts=True):
+        yield from _blocks(table, options)
 
 
 def make_shard(job: Job, task: Task) -> Shard:

@@ -47,7 +47,7 @@ def write_parts(
     report: ReadReport,
     options: Mapping[str, Any],
     overwrite: bool,
-) -> dict[str, Json]:
+) -> None:
     """Write a corpus for each part of a split. They change together, as parts of two splits would overlap."""
     output, plan = Output(out), make_plan(report, options, {})
     folders = [out / name for name in parts]
@@ -61,9 +61,9 @@ def write_parts(
         for folder in folders:
             locks.enter_context(Output(folder))
         output.clear()
-        manifests = {name: _stage(output, output.new / name, parts[name], plan, report) for name in parts}
+        for part, tables in parts.items():
+            _stage(output, output.new / part, tables, plan, report)
         output.publish([f"{part}/{name}" for part in parts for name in (UNFINISHED_DIR, *CORPUS_NAMES)])
-    return manifests
 
 
 def corpus_output(folder: Location) -> Output:

@@ -73,7 +73,7 @@ def encode_shard(tables: Iterable[pa.Table]) -> Shard:
         writer.add_key_value_metadata(SHARD_MARK)
         for table in tables:
             for rows in _row_groups(table):
-                _check_spans(rows)
+                check_spans(rows)
                 counts += _count(rows)
                 writer.write_batch(rows, row_group_size=rows.num_rows)
     return Shard(sink.getvalue(), counts)
@@ -130,7 +130,7 @@ def _storable(column: pa.Array, wanted: pa.DataType) -> pa.Array:
     return trim_shared(column.dictionary_encode()).cast(wanted)
 
 
-def _check_spans(rows: pa.RecordBatch) -> None:
+def check_spans(rows: pa.RecordBatch) -> None:
     texts, starts = rows["answers"].flatten()
     answers_per_row = to_numpy(pc.list_value_length(texts))
     unpaired = np.flatnonzero(answers_per_row != to_numpy(pc.list_value_length(starts)))

@@ -1,39 +1,58 @@
-"""`qa-aug split`: divide the data so that no passage, nor a copy of one, is on two sides."""
+"""Decide each row's part, and write the parts."""
 
-import hashlib
 import os
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Literal
 
+import numpy as np
 import pyarrow as pa
 from rich.console import Group, RenderableType
+from rich.jupyter import JupyterMixin
 
+from augment.base.arrays import integers
 from augment.base.errors import AugmentError
 from augment.base.files import Location
 from augment.base.terminal import counted, plain, quoted
+from augment.commands.split.groups import find_groups, hold_out, keys_of
+from augment.commands.split.runs import Run, find_runs, find_untraceable
 from augment.corpus.schema import ORIGINAL, TEST, TRAIN, VAL
 from augment.reading import Data, ReadOptions, ReadReport, Source, open_source
 from augment.reading.options import DEFAULT_OPTIONS
 from augment.writing import write_parts
 
+_COPY, _BORROWER, _UNTRACEABLE = "copy", "borrower", "untraceable"
+
 
 @dataclass(frozen=True)
-class Split:
-    """`rows` counts each part's rows; `dropped_copies` the copies of held-out passages, which go nowhere."""
+class Split(JupyterMixin):
+    """`rows` counts each part's rows. Three kinds of copied row go to no part.
+
+    Attributes:
+        dropped_copies: The copies of held-out passages.
+        dropped_borrowers: The copies of other passages that borrowed from a held-out one.
+        dropped_untraceable: The copies that may have borrowed, and have no record that says from where.
+    """
 
     out: str
     rows: dict[str, int]
-    dropped_copies: int
     report: ReadReport
+    dropped_copies: int
+    dropped_borrowers: int
+    dropped_untraceable: int
 
     def __rich__(self) -> RenderableType:
         lines = [
             f"Wrote {counted(rows, 'question')} to {self.out}/{part}." for part, rows in self.rows.items()
         ]
-        if self.dropped_copies:
-            lines.append(f"Left out {counted(self.dropped_copies, 'copied question')} of held-out passages.")
+        reasons = {
+            "of held-out passages.": self.dropped_copies,
+            "that borrowed from held-out passages.": self.dropped_borrowers,
+            "that may have borrowed from held-out passages, with no record to tell. "
+            f"To make such copies again, run generate on {self.out}/{TRAIN}.": self.dropped_untraceable,
+        }
+        lines += [f"Left out {counted(n, 'copied question')} {why}" for why, n in reasons.items() if n]
         return Group(self.report, *map(plain, lines))
 
 
@@ -66,105 +85,40 @@ def split(
     folder = Location.parse(out)
 
     with open_source(data, read) as source:
-        groups, sizes = _find_groups(source, by)
-        held_out = _hold_out(sizes, shares, seed, by)
+        runs = list(find_runs(source.batches(shared_contexts=True)))
+        fates = _decide(runs, shares, seed, by)
+        sizes = [run.rows for run in runs]
+        tables = {part: _rows_where(source, np.repeat([f == part for f in fates], sizes)) for part in parts}
         options = {"command": "split", "val": val, "test": test, "by": by, "seed": seed, **asdict(read)}
-        tables = {part: _part_tables(source, part, groups, held_out) for part in parts}
-        manifests = write_parts(tables, folder, report=source.report, options=options, overwrite=overwrite)
-    rows = {part: manifest["counts"]["rows"] for part, manifest in manifests.items()}
-    return Split(folder.shown, rows, source.report.questions - sum(rows.values()), source.report)
+        write_parts(tables, folder, report=source.report, options=options, overwrite=overwrite)
+    counts: Counter[str] = Counter()
+    for fate, size in zip(fates, sizes, strict=True):
+        counts[fate] += size
+    dropped = (counts[reason] for reason in (_COPY, _BORROWER, _UNTRACEABLE))
+    return Split(folder.shown, {part: counts[part] for part in parts}, source.report, *dropped)
 
 
-class _Groups:
-    """Sets of keys that must stay together. A set is named by its least key, whatever the input's order."""
+def _decide(runs: list[Run], shares: dict[str, float], seed: int, by: str) -> list[str]:
+    """Each run's part, or the reason why it goes nowhere."""
+    groups, sizes = find_groups(runs, by)
+    held_out = hold_out(sizes, shares, seed, by)
+    untraceable = find_untraceable(runs)
 
-    def __init__(self) -> None:
-        self._parent: dict[str, str] = {}
+    def fate(run: Run) -> str:
+        part = held_out.get(groups.find(run.passage_id), TRAIN)
+        if run.op == ORIGINAL:
+            return part
+        if part != TRAIN:
+            return _COPY
+        if run.borrowed and any(groups.find(key) in held_out for key in (*run.borrowed, *keys_of(run, by))):
+            return _BORROWER
+        return _UNTRACEABLE if run in untraceable else TRAIN
 
-    def find(self, key: str) -> str:
-        root = key
-        while root in self._parent:
-            root = self._parent[root]
-        while key != root:
-            self._parent[key], key = root, self._parent[key]
-        return root
-
-    def join(self, one: str, other: str) -> None:
-        first, last = sorted((self.find(one), self.find(other)))
-        if first != last:
-            self._parent[last] = first
+    return list(map(fate, runs))
 
 
-def _find_groups(source: Source, by: str) -> tuple[_Groups, dict[str, Counter[str]]]:
-    """The groups of passages, and the number of original questions in each, by domain."""
-    groups = _Groups()
-    originals: Counter[tuple[str, str]] = Counter()
-    has_titles = False
+def _rows_where(source: Source, wanted: np.ndarray) -> Iterator[pa.Table]:
+    start = 0
     for table in source.batches():
-        columns = (table[name].to_pylist() for name in ("passage_id", "context", "title", "domain", "op"))
-        for (passage, context, title, domain, op), rows in Counter(zip(*columns, strict=True)).items():
-            # A passage that was pasted twice, with other spacing or case, is the same passage.
-            groups.join(passage, "text " + _digest("".join(context.casefold().split())))
-            if by == "title" and title.strip():
-                has_titles = True
-                groups.join(passage, f"title {title.strip().casefold()}")
-            if op == ORIGINAL:
-                originals[domain, passage] += rows
-    if by == "title" and not has_titles:
-        raise AugmentError(
-            "The data has no titles. Name their column with --column title=NAME, or split by passage."
-        )
-    if not originals:
-        raise AugmentError(
-            "The data holds only copies, and held-out parts need originals. Split before generate."
-        )
-
-    sizes: dict[str, Counter[str]] = defaultdict(Counter)
-    for (domain, passage), rows in originals.items():
-        sizes[domain][groups.find(passage)] += rows
-    return groups, sizes
-
-
-def _hold_out(sizes: dict[str, Counter[str]], shares: dict[str, float], seed: int, by: str) -> dict[str, str]:
-    """The part of each group that is not for training."""
-    totals: Counter[str] = Counter()
-    for domain_sizes in sizes.values():
-        totals.update(domain_sizes)
-    if len(totals) <= len(shares):
-        raise AugmentError(
-            f"The data has {counted(len(totals), f'distinct {by}')}, too few for {len(shares) + 1} parts. "
-            + ("Split by passage, or add data." if by == "title" else "Add data.")
-        )
-    order = {group: _digest(f"{seed} {group}") for group in totals}
-
-    held_out: dict[str, str] = {}
-    for number, (part, share) in enumerate(shares.items()):
-        # One group at least is left for each part to come, and for training.
-        most = len(totals) - (len(shares) - number)
-        for _, domain_sizes in sorted(sizes.items()):
-            taken = sum(size for group, size in domain_sizes.items() if held_out.get(group) == part)
-            wanted = share * domain_sizes.total()
-            for group in sorted(domain_sizes.keys() - held_out.keys(), key=order.__getitem__):
-                if taken + domain_sizes[group] / 2 <= wanted and len(held_out) < most:
-                    held_out[group] = part
-                    taken += domain_sizes[group]
-        if part not in held_out.values():
-            held_out[
-                min(totals.keys() - held_out.keys(), key=lambda group: (totals[group], order[group]))
-            ] = part
-    return held_out
-
-
-def _part_tables(source: Source, part: str, groups: _Groups, held_out: dict[str, str]) -> Iterator[pa.Table]:
-    for table in source.batches():
-        rows = zip(table["passage_id"].to_pylist(), table["op"].to_pylist(), strict=True)
-        yield table.filter(
-            [
-                held_out.get(groups.find(passage), TRAIN) == part and (part == TRAIN or op == ORIGINAL)
-                for passage, op in rows
-            ]
-        )
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
+        yield table.take(integers(np.flatnonzero(wanted[start : start + len(table)])))
+        start += len(table)

@@ -1,9 +1,15 @@
+import json
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
 from augment import AugmentError, generate, split
+from tests.augment.passages import summary_of
 from tests.augment.reading.samples import FERRY, question, read_rows, save_jsonl
+
+ROOT = Path(__file__).parents[3]
+SAMPLE, RELEASED = ROOT / "datasets/sample", ROOT / "tests/released/04bda1f"
 
 
 def trips(path, passages=20):
@@ -100,3 +106,66 @@ def test_two_splits_are_never_mixed(tmp_path):
         with pytest.raises(AugmentError, match=cause):
             split(data, out, **options)
     assert parts(out) == before
+
+
+def test_a_seed_gives_the_split_that_it_gave_in_the_first_release(tmp_path):
+    split(SAMPLE / "val", tmp_path, val=0.3)
+    assert {name: [row["id"] for row in rows] for name, rows in parts(tmp_path).items()} == {
+        name: [row["id"] for row in rows] for name, rows in parts(RELEASED / "split").items()
+    }
+
+
+def borrowed_sentences(sides):
+    """The sentences of held-out passages that are in training copies, and in no training original."""
+    held_out = {sentence for row in sides["val"] for sentence in row["context"].split(". ")}
+    originals, copies = (
+        " ".join({row["context"] for row in sides["train"] if (row["op"] == "original") == wanted})
+        for wanted in (True, False)
+    )
+    return [text for text in held_out if len(text) > 30 and text in copies and text not in originals]
+
+
+@pytest.mark.parametrize("again", [None, "rs", "typo"])
+def test_a_copy_goes_with_the_passages_that_it_borrowed_from(tmp_path, again):
+    corpus = generate(SAMPLE / "val", tmp_path / "corpus", ops=["distract"], n_aug=2).out
+    if again:
+        corpus = generate(corpus, tmp_path / "again", ops=[again], n_aug=1).out
+    result = split(corpus, tmp_path / "out")
+    sides = parts(tmp_path / "out")
+    assert not borrowed_sentences(sides)
+    assert {row["op"] for row in sides["train"]} == {"original", "distract", again or "distract"}
+    assert result.dropped_untraceable == 0 < result.dropped_borrowers
+    assert f"Left out {result.dropped_borrowers} copied questions that borrowed" in summary_of(result)
+    assert sum(result.rows.values()) + result.dropped_copies + result.dropped_borrowers == len(
+        read_rows(corpus)
+    )
+
+
+@pytest.mark.parametrize(
+    ("again", "originals"), [(None, True), ("rs", True), ("rs", False), ("typo", True), ("cloze", True)]
+)
+def test_copies_that_may_have_borrowed_and_have_no_record_are_left_out(tmp_path, again, originals):
+    data = [RELEASED / "borrowing"]
+    if again:
+        data = [generate(data, tmp_path / "again", ops=[again], n_aug=1, originals=originals).out]
+    result = split(data if originals else [*data, SAMPLE / "val"], tmp_path / "out")
+    sides = parts(tmp_path / "out")
+    assert not borrowed_sentences(sides)
+    assert {row["op"] for row in sides["train"]} == {"original", again or "typo", *["typo"] * originals}
+    assert "no record" in summary_of(result)
+
+
+def test_questions_on_borrowed_passages_do_not_chain_the_passages_together(tmp_path):
+    originals = read_rows(trips(tmp_path / "a.jsonl"))
+    moved = [
+        row
+        | {"id": f"{row['id']}-aug1", "op": "absent", "context": other["context"]}
+        | {"meta": json.dumps({"made-from": {"passages": [other["passage_id"]]}})}
+        for row, other in zip(originals, originals[2:], strict=False)
+    ]
+    split(save_jsonl(tmp_path / "b.jsonl", originals + moved), tmp_path / "out")
+    sides = parts(tmp_path / "out")
+    assert len(sides["val"]) == 8
+    assert are_disjoint(sides, lambda row: row["context"])
+    assert are_disjoint(sides, lambda row: row["source_id"])
+    assert any(row["op"] == "absent" for row in sides["train"])
