@@ -20,7 +20,7 @@ class Pair(NamedTuple):
     op: str
     original: list[Stretch]
     copy: list[Stretch]
-    # Those of the copy that are new, or whose wording or answer has changed.
+    # These are the copy's questions that are new, or whose wording or answer has changed.
     questions: list[Row]
 
 

@@ -1,9 +1,10 @@
 """Count values into bins, and lay the bins out as the bars of a small SVG chart."""
 
-from bisect import bisect_right
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
+
+import polars as pl
 
 CHART_WIDTH, CHART_HEIGHT = 480, 130
 # Lengths run from a word to a book, so their bins grow as they go.
@@ -23,7 +24,8 @@ class Chart(NamedTuple):
     title: str
     bars: list[Bar]
     ticks: list[tuple[float, str]]
-    tallest: float  # the share of a series that a bar of full height stands for
+    # A bar of full height stands for this share of its series.
+    tallest: float
 
 
 @dataclass
@@ -34,9 +36,11 @@ class Histogram:
     edges: list[int]
     series: dict[str, Counter[int]] = field(default_factory=dict)
 
-    def add(self, series: str, value: float) -> None:
-        index = min(bisect_right(self.edges, value), len(self.edges) - 1) - 1
-        self.series.setdefault(series, Counter())[index] += 1
+    def add(self, frame: pl.DataFrame) -> None:
+        """Count the frame's `value` column, by its `series` column."""
+        bins = pl.Series(self.edges[1:-1]).search_sorted(frame["value"].cast(int), side="right")
+        for series, index, count in frame.with_columns(value=bins).group_by("series", "value").len().rows():
+            self.series.setdefault(series, Counter())[index] += count
 
     def chart(self) -> Chart:
         used = [index for counts in self.series.values() for index in counts]

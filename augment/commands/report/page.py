@@ -24,6 +24,7 @@ from augment.corpus.schema import ORIGINAL
 from augment.options import OPERATIONS
 from augment.reading import open_source
 from augment.writing.claims import files_read
+from augment.writing.manifest import all_repairs
 
 SHOWN_REPAIRS = 200
 
@@ -41,7 +42,9 @@ def report(corpus: str | os.PathLike[str], out: str | os.PathLike[str], *, overw
         open_source(corpus) as source,
         replacing_file(target, files_read(source.report), overwrite=overwrite) as output,
     ):
-        page = _render(folder.name, manifest, Survey(source.batches()))
+        # The manifest tells of all the inputs, of which a split's part holds only some questions.
+        changed_ids = {entry["id"] for entry in (*all_repairs(manifest), *manifest.get("renamed_ids", []))}
+        page = _render(folder.name, manifest, Survey(source.batches(shared_contexts=True), changed_ids))
         output.write(output.new / output.target.name, page.encode())
     return Path(out)
 
@@ -58,16 +61,18 @@ def _render(name: str, manifest: dict[str, Any], survey: Survey) -> str:
     script, style = (
         files(__package__).joinpath(name).read_text("utf-8") for name in ("filter.js", "page.css")
     )
-    by_op: Counter[str] = sum(survey.rows.values(), Counter())
-    repairs = manifest.get("repairs", [])
+    by_op: Counter[str] = sum(survey.by_domain_and_op.values(), Counter())
+    repairs = [repair for repair in all_repairs(manifest) if repair["id"] in survey.found_ids]
     return environment.get_template("page.html").render(
         name=name,
         script=Markup(script),
         style=Markup(style),
         script_hash=_hash(script),
         style_hash=_hash(style),
-        totals=survey.totals,
-        by_domain=sorted(survey.rows.items()),
+        passages=survey.original_passages,
+        originals=survey.by_series_and_kind["originals"],
+        copies=survey.by_series_and_kind["copies"],
+        by_domain=sorted(survey.by_domain_and_op.items()),
         by_op={op: by_op[op] for op in sorted(by_op, key=lambda op: (op != ORIGINAL, op))},
         op_names={name: op.description for name, op in OPERATIONS.items()},
         charts=[histogram.chart() for histogram in survey.histograms],
@@ -76,7 +81,7 @@ def _render(name: str, manifest: dict[str, Any], survey: Survey) -> str:
         examples=[make_example(family) for family in survey.sample],
         repairs=repairs[:SHOWN_REPAIRS],
         repair_counts=Counter(repair["kind"] for repair in repairs),
-        renamed_ids=len(manifest.get("renamed_ids", [])),
+        renamed_ids=sum(entry["id"] in survey.found_ids for entry in manifest.get("renamed_ids", [])),
         rejected=manifest.get("rejected_count", 0),
         inputs=manifest.get("inputs", []),
         options={

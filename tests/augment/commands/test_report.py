@@ -9,7 +9,7 @@ from collections import Counter
 
 import pytest
 
-from augment import AugmentError, convert, generate, report
+from augment import AugmentError, convert, generate, report, split
 from augment.commands.report.comparing import make_example
 from tests.augment.reading.samples import FERRY, question, read_rows, save_jsonl
 
@@ -128,3 +128,19 @@ def test_refusals(tmp_path, corpus):
     with pytest.raises(AugmentError, match="not a corpus"):
         report(tmp_path, out, overwrite=True)
     assert out.read_text() == "mine"
+
+
+@pytest.mark.parametrize("copied", [False, True])
+def test_a_part_of_a_split_is_told_its_own_repairs_and_counts(tmp_path, copied):
+    story = FERRY + " A large crowd waits on quiet pier {}."
+    rows = [question(f"q{n}", story.format(n), start=18) for n in range(10)]
+    rows += [question(f"none{n}", story.format(n), answer="") for n in range(10)]
+    data = save_jsonl(tmp_path / "a.jsonl", rows)
+    split(generate(data, tmp_path / "corpus", n_aug=3).out if copied else data, tmp_path / "parts")
+    for part, passages in (("train", 8), ("val", 2)):
+        page = report(tmp_path / "parts" / part, tmp_path / f"{part}.html").read_text()
+        text = " ".join(re.sub("<.*?>", " ", page).split())
+        copies = 3 * passages if copied and part == "train" else 0
+        assert f"counted from 1: {passages} " in text
+        assert f"original questions {2 * passages} of them {passages} unanswerable" in text
+        assert f"copied questions {2 * copies} of them {copies} unanswerable" in text
