@@ -157,6 +157,11 @@ reading = together(
     option("--encoding", metavar="NAME", help="The encoding of text that is not UTF-8, such as cp1252."),
     option("--locate-by-question", is_flag=True,
            help="For answers with no offset, take the occurrence nearest to the question's words."),
+    option("--offsets", metavar="UNIT",
+           help="What start and end count, for answers that have no text: characters, utf16 or words. Add "
+                "-inclusive where the end is the last one."),
+    option("--blank-answers", type=click.Choice(["unanswerable", "unlabelled"]),
+           otherwise="unanswerable, in a file that has answers", help="What a blank answer means."),
     option("--skip-invalid", is_flag=True, help="Leave out bad questions, and list them."),
 )  # fmt: skip
 augmenting = together(

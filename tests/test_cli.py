@@ -8,6 +8,8 @@ from click.testing import CliRunner
 
 import cli
 import trainer
+from augment import AugmentOptions
+from trainer.options import AdversarialOptions
 
 SAMPLE = Path(__file__).parents[1] / "datasets" / "sample"
 GROUPS = {"qa-aug": cli.qa_aug, "qa-train": cli.qa_train}
@@ -142,3 +144,12 @@ def test_unlabelled_text_comes_from_the_named_column_where_a_file_has_it(sh, tin
 def test_a_corpus_that_is_an_input_is_never_overwritten(sh, command):
     sh("qa-aug convert val --out corpus --to parquet")
     assert "never replaced" in sh(f"qa-train {command} --model tiny --out corpus --overwrite", 1).stderr
+
+
+def test_help_shows_the_packages_own_defaults(sh):
+    assert f"passage. [default: {AugmentOptions().n_aug}]" in " ".join(
+        sh("qa-aug generate --help").stdout.split()
+    )
+    shown = " ".join(sh("qa-train adversarial --help").stdout.split())
+    assert f"in all. [default: {AdversarialOptions().batch_size}]" in shown
+    assert "[default: wasserstein]" in shown
