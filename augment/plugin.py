@@ -6,8 +6,8 @@ from pathlib import Path
 from augment.base.errors import AugmentError
 from augment.base.files import Location
 from augment.commands.generate import check_options, generate
-from augment.corpus import recognise
-from augment.corpus.schema import UNFINISHED_DIR, passage_id
+from augment.corpus.recognise import is_corpus, is_finished
+from augment.corpus.schema import passage_id
 from augment.options import AugmentOptions
 from augment.reading import ReadOptions, open_source
 from augment.reading.passages import passages_of
@@ -20,21 +20,13 @@ __all__ = [
     "check_options",
     "generate",
     "is_corpus",
-    "is_finished_corpus",
+    "is_finished",
     "local_path",
     "open_source",
     "passage_id",
     "passages_of",
     "write_table",
 ]
-
-
-def is_corpus(path: str | os.PathLike[str]) -> bool:
-    return recognise.is_corpus(Location.parse(os.fspath(path)))
-
-
-def is_finished_corpus(path: str | os.PathLike[str]) -> bool:
-    return is_corpus(path) and not (Location.parse(os.fspath(path)) / UNFINISHED_DIR).exists()
 
 
 def local_path(path: str | os.PathLike[str]) -> Path | None:

@@ -1,4 +1,4 @@
-"""No command of qa-train loses an earlier output, replaces an input, or shares its output with another run."""
+"""No command loses an earlier output, replaces an input, or shares its output with another run."""
 
 import errno
 import os
@@ -78,7 +78,7 @@ def test_a_second_predict_to_one_file_is_refused_at_once(trained_model, tmp_path
     monkeypatch.setattr(Reader, "answer_all", start_another)
     COMMANDS["predict"](trained_model, tmp_path, 2)
     assert refusals
-    assert os.listdir(tmp_path) == ["p.csv"]
+    assert [path.name for path in tmp_path.iterdir()] == ["p.csv"]
 
 
 @pytest.mark.parametrize("name", ["config.json", "tokenizer.json", "reader.json", "training.json"])

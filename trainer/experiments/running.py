@@ -132,7 +132,7 @@ def _is_done(job: Job, out: Path) -> bool:
     folder = job.folder(out)
     if not job.makes_model:
         with plugin() as corpora:
-            return corpora.is_finished_corpus(folder)
+            return corpora.is_finished(folder)
     return is_whole(folder)
 
 

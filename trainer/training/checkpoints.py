@@ -165,7 +165,7 @@ class RunFolder:
         if self.path.is_file():
             raise TrainerError(f"{self.path} is a file. Choose a folder for --out.")
         with plugin() as corpora:
-            is_corpus = not self._claim.exists() and corpora.is_corpus(self.path)
+            is_corpus = corpora.is_corpus(self.path)
         if is_corpus or is_among_shards(self.path):
             raise TrainerError(f"{self.path} belongs to a corpus. Choose another --out.")
 
