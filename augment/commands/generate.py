@@ -6,8 +6,9 @@ import os
 import sys
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 from augment.base.errors import AugmentError
@@ -17,8 +18,8 @@ from augment.copying.fingerprint import fingerprint
 from augment.copying.pool import gather_pool
 from augment.ops.passage import Operation
 from augment.options import DEFAULT_ALPHA, ENGLISH, AugmentOptions
-from augment.parallel.tasks import Job, cut_tasks, versions_of
-from augment.parallel.workers import LocalWorkers, ray_connection, run_on_ray
+from augment.parallel.tasks import Job, Task, cut_tasks, versions_of
+from augment.parallel.workers import Save, ray_connection, run_locally, run_on_ray
 from augment.reading import Data, ReadOptions, Source, open_source
 from augment.reading.options import DEFAULT_OPTIONS
 from augment.text.terms import UserTerms
@@ -63,20 +64,17 @@ def generate(
     versions = versions_of(Copier(options, terms))
 
     with ExitStack() as stack:
-        # Connect first: a wrong address should not wait for the reading, nor cost a corpus to --overwrite.
+        # Connect first: a wrong address should not wait for the reading.
         stack.enter_context(ray_connection(ray))
         show = stack.enter_context(_progress_bar(progress))
-        local = None if ray else stack.enter_context(closing(LocalWorkers(workers)))
-        start_early = local.start_early if local else None
-        source = stack.enter_context(
-            open_source(data, read, bare_passages=options.makes_questions, on_progress=start_early)
-        )
+        source = stack.enter_context(open_source(data, read, bare_passages=options.makes_questions))
         pool = gather_pool(options, source.batches())
         job = Job(uuid.uuid4().hex, options, terms, pool, source.first_copy_number, originals, versions)
         recorded = _recorded_options(job, read)
         with CorpusFolder(out, source.report, recorded, engine=versions, overwrite=overwrite) as folder:
             kept = len(folder.shards)
-            _make_shards(job, source, folder, local, show)
+            run = run_on_ray if ray else partial(run_locally, workers=workers)
+            _make_shards(job, source, folder, run, show)
             manifest = folder.publish()
     return GenerateResult(os.fspath(out), options, source.report, manifest, kept, tuple(folder.damaged))
 
@@ -126,10 +124,10 @@ def _make_shards(
     job: Job,
     source: Source,
     folder: CorpusFolder,
-    local: LocalWorkers | None,
+    run: Callable[[Job, Iterator[Task], Save], None],
     show: Callable[[int, int], None],
 ) -> None:
-    """Make the shards that the folder lacks: on Ray, where there are no `local` workers."""
+    """Make the shards that the folder lacks."""
     passages = source.report.passages
     finished = sum(entry["tally"]["passages"] for entry in folder.shards.values())
 
@@ -143,10 +141,7 @@ def _make_shards(
         return
     show(finished, passages)
     pending = (task for task in cut_tasks(source, job.options) if task.number not in folder.shards)
-    if local:
-        local.run(job, pending, save)
-    else:
-        run_on_ray(job, pending, save)
+    run(job, pending, save)
 
 
 @contextmanager

@@ -8,91 +8,75 @@ import os
 import signal
 import socket
 import threading
-import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import contextmanager, suppress
 from itertools import chain, islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from augment.base.errors import AugmentError
 from augment.parallel.tasks import Job, Task, make_shard
 from augment.writing import Shard
 
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
 Save = Callable[[int, Shard], None]
 
 _RESUME = "The finished shards are kept: run the same command again to go on"
-# Tasks under way for each worker: one to work on and one to start at once after it.
+# Each worker has a task to work on, and one to start at once after it.
 _TASKS_PER_WORKER = 2
-# About a task, at the default options.
-QUESTIONS_PER_WORKER = 15_000
 _CONNECT_SECONDS = 10
 
 
-class LocalWorkers:
-    """The processes of one run on this machine. `asked` is how many, or None for up to one a core."""
+def run_locally(job: Job, tasks: Iterator[Task], save: Save, workers: int | None) -> None:
+    """Run the tasks in this many processes or, where `workers` is None, in up to one a core."""
+    count, tasks = _useful_workers(tasks, workers)
+    if count == 1:
+        for task in tasks:
+            save(task.number, make_shard(job, task))
+        return
+    _check_functions_can_travel(job)
+    try:
+        with _processes(count) as pool:
+            _run(lambda task: pool.submit(make_shard, job, task), tasks, save, lambda: count)
+    except BrokenExecutor as error:
+        raise AugmentError(
+            f"A worker process died, perhaps for lack of memory. {_RESUME}, with fewer --workers if so."
+        ) from error
 
-    def __init__(self, asked: int | None) -> None:
-        self._asked = asked
-        self._pool: Any = None
-        self._count = 1
 
-    def start_early(self, questions_read: int) -> None:
-        """Once the input has enough for all of them, let them start up while the rest is read."""
-        worthwhile = questions_read // QUESTIONS_PER_WORKER
-        if self._pool is None and worthwhile > 1 and 1 < (count := self._most()) <= worthwhile:
-            # `run` tries again, so that a fault in the input is reported before this one.
-            with suppress(OSError):
-                self._start(count)
+def _useful_workers(tasks: Iterator[Task], asked: int | None) -> tuple[int, Iterator[Task]]:
+    """Look ahead to count the workers that the tasks can keep busy. The tasks are given back whole."""
+    tasks_each = 1 if asked else _TASKS_PER_WORKER
+    ahead = [] if asked == 1 else list(islice(tasks, 2 * tasks_each))
+    if len(ahead) < 2 * tasks_each:
+        return 1, chain(ahead, tasks)
+    from loky import cpu_count
 
-    def run(self, job: Job, tasks: Iterator[Task], save: Save) -> None:
-        if self._pool is None and self._asked != 1:
-            tasks = self._start_for(tasks)
-        if self._pool is None:
-            for task in tasks:
-                save(task.number, make_shard(job, task))
-            return
+    most = asked or cpu_count()
+    ahead += islice(tasks, max(0, most - 2) * tasks_each)
+    return min(most, len(ahead) // tasks_each), chain(iter(ahead), tasks)
+
+
+@contextmanager
+def _processes(count: int) -> Iterator[Executor]:
+    """Unlike multiprocessing's, loky's neither fork Arrow's threads nor run the user's script again."""
+    from multiprocessing import Pipe
+
+    from loky import ProcessPoolExecutor
+
+    # Only this process holds the pipe's writing end, which any system closes when the process dies.
+    parent_is_alive, held_open = Pipe(duplex=False)
+    with parent_is_alive, held_open:
+        pool = ProcessPoolExecutor(count, initializer=_start_worker, initargs=(parent_is_alive,))
         try:
-            _check_functions_can_travel(job)
-            _run(lambda task: self._pool.submit(make_shard, job, task), tasks, save, lambda: self._count)
-        except BrokenExecutor as error:
-            raise AugmentError(
-                f"A worker process died, perhaps for lack of memory. {_RESUME}, with fewer --workers if so."
-            ) from error
+            # The processes start with the first call, whatever it is.
+            with _ctrl_c_deferred():
+                pool.submit(os.getpid)
+            yield pool
         finally:
-            # Not left until the run's end: loky's threads need a moment to tidy up before Python exits.
-            self.close()
-
-    def close(self) -> None:
-        if self._pool is not None:
-            self._pool.shutdown(kill_workers=True)
-            self._pool = None
-
-    def _most(self) -> int:
-        if self._asked is not None:
-            return self._asked
-        from loky import cpu_count
-
-        return cpu_count()
-
-    def _start_for(self, tasks: Iterator[Task]) -> Iterator[Task]:
-        """Look ahead, and start as many as the tasks can use: by default, none for just one task."""
-        tasks_each = 1 if self._asked else _TASKS_PER_WORKER
-        ahead = list(islice(tasks, 2 * tasks_each))
-        if len(ahead) == 2 * tasks_each and (most := self._most()) > 1:
-            ahead += islice(tasks, (most - 2) * tasks_each)
-            self._start(len(ahead) // tasks_each)
-        return chain(iter(ahead), tasks)
-
-    def _start(self, count: int) -> None:
-        # Unlike multiprocessing's, these neither fork Arrow's threads nor run the user's script again.
-        from loky import ProcessPoolExecutor
-
-        self._pool = ProcessPoolExecutor(count, initializer=_start_worker, initargs=(os.getpid(),))
-        self._count = count
-        # The processes start with the first call, whatever it is.
-        with _ctrl_c_deferred():
-            self._pool.submit(os.getpid)
+            pool.shutdown(kill_workers=True)
 
 
 @contextmanager
@@ -185,15 +169,15 @@ def _ctrl_c_deferred() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
 
 
-def _start_worker(parent: int) -> None:
+def _start_worker(parent_is_alive: "Connection") -> None:
     # Ctrl-C reaches the whole process group, and is the parent's to handle.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+    threading.Thread(target=_exit_when_closed, args=(parent_is_alive,), daemon=True).start()
 
 
-def _exit_with(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.5)
+def _exit_when_closed(pipe: "Connection") -> None:
+    with suppress(EOFError, OSError):
+        pipe.recv_bytes()
     os._exit(1)
 
 
@@ -208,4 +192,10 @@ def _connect(ray: Any, address: str) -> None:
         raise AugmentError(
             f"Cannot reach a Ray cluster at {address}: {error}. "
             "Give --ray the address that `ray start --head` prints, or auto."
+        ) from error
+    except RuntimeError as error:
+        ray.shutdown()
+        raise AugmentError(
+            f"The Ray cluster at {address} refused this machine: {' '.join(str(error).split())} "
+            "Install the same versions of Ray and Python here as on the cluster."
         ) from error

@@ -8,6 +8,7 @@ import tempfile
 import fsspec
 import pytest
 
+from augment import read_table, split
 from augment.base.errors import AugmentError
 from augment.commands.generate import generate
 from augment.reading import open_source
@@ -86,6 +87,13 @@ def test_a_ray_worker_with_another_lexicon_is_refused(cluster, data, tmp_path, m
 
 
 @pytest.mark.cluster
+def test_a_cluster_of_another_ray_version_is_refused(cluster, data, tmp_path, monkeypatch):
+    monkeypatch.setattr("ray.__version__", "2.0.0")
+    with pytest.raises(AugmentError, match=r"2\.0\.0.*same versions of Ray"):
+        generate(data, tmp_path / "out", ray=cluster.address)
+
+
+@pytest.mark.cluster
 def test_ray_writes_the_same_bytes_though_a_node_dies_midway(cluster, data, tmp_path, monkeypatch):
     # Enough copies that a task is under way on each node when one of them is killed.
     generate(data, tmp_path / "here", n_aug=1500, workers=1)
@@ -150,6 +158,23 @@ def test_of_two_runs_on_s3_the_older_stops(bucket, data, tmp_path, monkeypatch):
         generate(data, out, workers=1)
     generate(data, tmp_path / "local", seed=1, workers=1)
     assert downloaded(out, tmp_path / "copy") == file_hashes(tmp_path / "local")
+
+
+@pytest.mark.cluster
+def test_what_another_program_writes_to_s3_is_seen_at_the_next_read(bucket, data):
+    other_program = fsspec.filesystem("s3", skip_instance_cache=True)
+    other_program.put(str(data), f"{bucket}/in/a.jsonl")
+    assert len(read_table(f"{bucket}/in")[0]) == 36
+    other_program.put(str(data), f"{bucket}/in/b.jsonl")
+    assert len(read_table(f"{bucket}/in")[0]) == 72
+
+
+@pytest.mark.cluster
+def test_a_split_on_s3_is_replaced_and_leaves_nothing_else(bucket, data, tmp_path):
+    for out in (f"{bucket}/parts", tmp_path / "local"):
+        split(data, out)
+        split(data, out, seed=1, overwrite=True)
+    assert downloaded(f"{bucket}/parts", tmp_path / "copy") == file_hashes(tmp_path / "local")
 
 
 @pytest.mark.cluster

@@ -3,56 +3,25 @@
 import multiprocessing
 import os
 import signal
+import subprocess
+import sys
 import time
-from contextlib import closing
+from concurrent.futures import ThreadPoolExecutor
 
 import pyarrow as pa
 import pytest
 
-from augment.base.errors import AugmentError
 from augment.commands.generate import generate
 from augment.options import AugmentOptions
 from augment.parallel import tasks, workers
 from augment.reading import source
-from tests.augment.passages import after_two_shards, file_hashes
-
-
-@pytest.fixture
-def workers_after_reading(monkeypatch):
-    """Makes `data` count as large, and gathers the workers that are there when it has been read."""
-    monkeypatch.setattr(workers, "QUESTIONS_PER_WORKER", 10)
-    monkeypatch.setattr("augment.reading.progress.RECORDS_PER_REPORT", 5)
-    others, found, check = set(multiprocessing.active_children()), [], source._check_outcome
-
-    def look_then_check(*arguments):
-        found.extend(set(multiprocessing.active_children()) - others)
-        check(*arguments)
-
-    monkeypatch.setattr(source, "_check_outcome", look_then_check)
-    return found
-
-
-def test_workers_start_during_the_reading_and_change_no_byte(data, tmp_path, workers_after_reading):
-    generate(data, tmp_path / "one", workers=1)
-    assert not workers_after_reading
-    generate(data, tmp_path / "two", workers=2)
-    assert len(workers_after_reading) == 2
-    assert file_hashes(tmp_path / "one") == file_hashes(tmp_path / "two")
-
-
-def test_a_bad_last_line_leaves_no_worker_and_no_folder(data, tmp_path, workers_after_reading):
-    data.write_text(data.read_text() + "{")
-    with pytest.raises(AugmentError, match="line 37"):
-        generate(data, tmp_path / "out", workers=2)
-    assert [worker.is_alive() for worker in workers_after_reading] == [False, False]
-    assert not (tmp_path / "out").exists()
+from tests.augment.passages import after_two_shards
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no signal masks")
 def test_ctrl_c_is_left_to_the_parent_even_while_workers_start(capfd):
     others = set(multiprocessing.active_children())
-    with closing(workers.LocalWorkers(2)) as local:
-        local.start_early(2 * workers.QUESTIONS_PER_WORKER)
+    with workers._processes(2):
         started = set(multiprocessing.active_children()) - others
         for _ in range(10):
             for worker in started:
@@ -63,18 +32,26 @@ def test_ctrl_c_is_left_to_the_parent_even_while_workers_start(capfd):
     assert signal.SIGINT not in signal.pthread_sigmask(signal.SIG_BLOCK, [])
 
 
-def test_a_bad_input_is_reported_before_a_failure_to_start(
-    data, tmp_path, monkeypatch, workers_after_reading
-):
-    def refuse(*_, **__):
-        raise OSError("no more processes")
+# On Windows a process keeps its parent's id after that has died. The worker here is made to do the same.
+DYING_PARENT = """
+import os
+from augment.parallel import workers
+with workers._processes(1) as pool:
+    pool.submit(exec, f"import os; os.getppid = lambda: {os.getpid()}").result()
+    print(pool.submit(os.getpid).result(), flush=True)
+    os._exit(1)
+"""
 
-    monkeypatch.setattr("loky.ProcessPoolExecutor", refuse)
-    with pytest.raises(OSError, match="no more processes"):
-        generate(data, tmp_path / "out", workers=2)
-    data.write_text(data.read_text() + "{")
-    with pytest.raises(AugmentError, match="line 37"):
-        generate(data, tmp_path / "out", workers=2)
+
+def test_a_worker_exits_with_its_parent_though_its_parent_id_stays():
+    with subprocess.Popen([sys.executable, "-c", DYING_PARENT], stdout=subprocess.PIPE, text=True) as parent:
+        worker = int(parent.stdout.readline())
+        try:
+            # The output stays open for as long as any process of the run does.
+            assert parent.communicate(timeout=20)[0] == ""
+        except subprocess.TimeoutExpired:
+            os.kill(worker, signal.SIGTERM)
+            raise
 
 
 @pytest.mark.parametrize(
@@ -93,11 +70,12 @@ def test_a_bad_input_is_reported_before_a_failure_to_start(
 def test_no_more_workers_start_than_the_tasks_can_use(monkeypatch, asked, cores, task_count, started):
     counts, saved = [], []
     monkeypatch.setattr("loky.cpu_count", lambda: cores)
-    monkeypatch.setattr(workers.LocalWorkers, "_start", lambda _, count: counts.append(count))
+    monkeypatch.setattr(workers, "_processes", lambda count: counts.append(count) or ThreadPoolExecutor())
+    monkeypatch.setattr(workers, "_check_functions_can_travel", lambda _: None)
     monkeypatch.setattr(workers, "make_shard", lambda *_: None)
     pending = (tasks.Task(number, b"") for number in range(task_count))
-    workers.LocalWorkers(asked).run(None, pending, lambda number, _: saved.append(number))
-    assert (counts, saved) == (started, list(range(task_count)))
+    workers.run_locally(None, pending, lambda number, _: saved.append(number), asked)
+    assert (counts, sorted(saved)) == (started, list(range(task_count)))
 
 
 def test_shards_are_saved_before_the_last_task_is_cut(data, tmp_path, monkeypatch):
