@@ -6,7 +6,7 @@ import string
 import pyarrow as pa
 import torch
 import transformers
-from tokenizers import pre_tokenizers
+from tokenizers import pre_tokenizers, processors
 
 THINGS = ["lamp", "kettle", "ladder", "basket", "mirror", "anchor", "pillow", "barrel"]
 PLACES = ["attic", "cellar", "garden", "kitchen", "harbour", "stable", "library", "tower"]
@@ -16,16 +16,43 @@ FILLERS = {
     "coast": ["gulls", "circle", "rocky", "cliffs", "loudly", "often"],
 }
 WORDS = [*THINGS, *PLACES, *(w for words in FILLERS.values() for w in words), "the", "is", "in", "where"]
-FAMILIES = ["bert", "roberta", "distilbert", "albert"]
+# DeBERTa-v3's models are of the type "deberta-v2".
+FAMILIES = ["bert", "roberta", "xlm-roberta", "distilbert", "electra", "albert", "deberta-v2", "modernbert"]
+SENTENCEPIECE = {
+    "xlm-roberta": ("XLMRobertaTokenizer", ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]),
+    "albert": ("AlbertTokenizer", ["<pad>", "<unk>", "[CLS]", "[SEP]", "[MASK]"]),
+    "deberta-v2": ("DebertaV2Tokenizer", ["[PAD]", "[CLS]", "[SEP]", "[UNK]", "[MASK]"]),
+    "xlnet": ("XLNetTokenizer", ["<unk>", "<s>", "</s>", "<cls>", "<sep>", "<pad>", "<mask>"]),
+}
+DEBERTA_V3 = {
+    "relative_attention": True,
+    "position_buckets": 16,
+    "position_biased_input": False,
+    "pos_att_type": ["p2c", "c2p"],
+    "norm_rel_ebd": "layer_norm",
+    "share_att_key": True,
+}
 
 
 def tokenizer(family):
-    if family in ("roberta", "xlm-roberta", "camembert"):
+    """Of the kind that the family's published models have."""
+    letters = string.ascii_lowercase + string.digits
+    if family in SENTENCEPIECE:
+        kind, specials = SENTENCEPIECE[family]
+        pieces = [*(f"▁{word}" for word in WORDS), "▁", *letters, *string.punctuation]
+        return getattr(transformers, kind)(vocab=[(s, 0.0) for s in specials] + [(s, -1.0) for s in pieces])
+    if family in ("roberta", "camembert", "modernbert"):
         symbols = ["<s>", "<pad>", "</s>", "<unk>", "<mask>", *sorted(pre_tokenizers.ByteLevel.alphabet())]
         merges = sorted({("Ġ" + word[:n], word[n]) for word in WORDS for n in range(len(word))})
         symbols += ["".join(pair) for pair in merges]
-        return transformers.RobertaTokenizer(vocab={s: n for n, s in enumerate(symbols)}, merges=merges)
-    letters = string.ascii_lowercase + string.digits
+        words = transformers.RobertaTokenizer(vocab={s: n for n, s in enumerate(symbols)}, merges=merges)
+        if family != "modernbert":
+            return words
+        backend = words.backend_tokenizer
+        backend.post_processor = processors.TemplateProcessing(
+            "<s> $A </s>", "<s> $A </s> $B </s>", [("<s>", 0), ("</s>", 2)]
+        )
+        return transformers.TokenizersBackend(tokenizer_object=backend, **words.special_tokens_map)
     symbols = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *WORDS, *letters, *string.punctuation]
     symbols += [f"##{letter}" for letter in letters]
     kind = transformers.DistilBertTokenizer if family == "distilbert" else transformers.BertTokenizer
@@ -46,6 +73,11 @@ def save_model(folder, family="bert", *, head=True, dropout=0.1, layers=2):
             "num_attention_heads": 2,
         }
         sizes |= dict.fromkeys(("hidden_dropout_prob", "attention_probs_dropout_prob"), dropout)
+    if family == "deberta-v2":
+        sizes |= DEBERTA_V3
+    if family == "modernbert":
+        sizes |= {"local_attention": 16, "attention_dropout": dropout, "mlp_dropout": dropout}
+        sizes |= {"bos_token_id": 0, "cls_token_id": 0, "eos_token_id": 2, "sep_token_id": 2}
     config = transformers.AutoConfig.for_model(family, initializer_range=0.1, **common, **sizes)
     torch.manual_seed(0)
     kind = transformers.AutoModelForQuestionAnswering if head else transformers.AutoModel

@@ -1,6 +1,7 @@
 """Ask a model questions: cut the passages into windows, read many at a time, and decode the answers."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -84,14 +85,16 @@ class Reader:
         }
 
     def _groups(self, pairs: Iterable[tuple[str, str]]) -> Iterator[list[tuple[str, list[Window]]]]:
-        group, size = [], 0
-        for question, context in pairs:
-            windows = self.windower.cut(question, context)
-            group.append((context, windows))
-            size += len(windows)
-            if size >= _WINDOWS_AT_ONCE:
-                yield group
-                group, size = [], 0
+        group, size, remaining = [], 0, iter(pairs)
+        while batch := list(islice(remaining, _WINDOWS_AT_ONCE)):
+            self.windower.prepare(batch)
+            for question, context in batch:
+                windows = self.windower.cut(question, context)
+                group.append((context, windows))
+                size += len(windows)
+                if size >= _WINDOWS_AT_ONCE:
+                    yield group
+                    group, size = [], 0
         if group:
             yield group
 

@@ -1,17 +1,23 @@
 """Cut a passage into the overlapping windows that a model reads, and place answers in them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
+from typing import Generic, TypeVar
 
 import numpy as np
-from tokenizers import Tokenizer
+from tokenizers import Encoding, Tokenizer
 
 from trainer.errors import TrainerError
 
 MAX_QUESTION_TOKENS = 64
 NO_ANSWER = (0, 0)
 _CACHED_TEXTS = 4096
+# Enough to keep every core busy. The tokenizer's own record of a text takes far more memory than ours.
+_TEXTS_AT_ONCE = 128
+
+Tokenised = TypeVar("Tokenised")
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +67,28 @@ class Window:
         )
 
 
+class _TokenCache(Generic[Tokenised]):
+    """Keeps what `convert` makes of the latest texts and their tokens."""
+
+    def __init__(self, tokenizer: Tokenizer, convert: Callable[[str, Encoding], Tokenised]) -> None:
+        self._tokenizer, self._convert = tokenizer, convert
+        # A text's slot is a list that stays empty until the text has been tokenised.
+        self._slot: Callable[[str], list[Tokenised]] = lru_cache(_CACHED_TEXTS)(lambda text: [])
+
+    def __call__(self, text: str) -> Tokenised:
+        if not (slot := self._slot(text)):
+            slot.append(self._convert(text, self._tokenizer.encode(text, add_special_tokens=False)))
+        return slot[0]
+
+    def fill(self, texts: Iterable[str]) -> None:
+        new = [text for text in dict.fromkeys(texts) if not self._slot(text)]
+        for first in range(0, len(new), _TEXTS_AT_ONCE):
+            some = new[first : first + _TEXTS_AT_ONCE]
+            encodings = self._tokenizer.encode_batch(some, add_special_tokens=False)
+            for text, encoding in zip(some, encodings, strict=True):
+                self._slot(text).append(self._convert(text, encoding))
+
+
 class Windower:
     """Tokenises each passage once and cuts the windows itself.
 
@@ -75,8 +103,8 @@ class Windower:
         self._tokenizer.no_padding()
         # "[SEP]" or "<pad>" in a user's text is text.
         self._tokenizer.encode_special_tokens = True
-        self.passage = lru_cache(_CACHED_TEXTS)(self._tokenise)
-        self._head = lru_cache(_CACHED_TEXTS)(self._make_head)
+        self.passage = _TokenCache(self._tokenizer, _tokenised_passage)
+        self._heads = _TokenCache(self._tokenizer, self._make_head)
 
         # Any pair of texts shows where this tokenizer puts its special tokens.
         pair = self._tokenizer.encode("a", "a")
@@ -86,6 +114,9 @@ class Windower:
         self._separator = ids[question[-1] + 1 : passage[0]]
         self._closing = ids[passage[-1] + 1 :]
         self.passage_type = pair.type_ids[passage[0]]
+        # The post-processor also trims offsets, and cuts off a word's first letter where the space before
+        # the word was added by the tokenizer. `_tokenised_passage` trims by the text itself.
+        self._tokenizer.post_processor = None
 
         room = max_length - pair.sequence_ids.count(None) - overlap
         self._question_tokens = min(MAX_QUESTION_TOKENS, room // 2)
@@ -94,8 +125,13 @@ class Windower:
                 f"An overlap of {overlap} leaves no room in a window of {max_length} tokens. Lower --overlap."
             )
 
+    def prepare(self, pairs: Sequence[tuple[str, str]]) -> None:
+        """Tokenise each (question, context) on all cores, so that `cut` finds it ready."""
+        self._heads.fill(question.strip() for question, _ in pairs)
+        self.passage.fill(context for _, context in pairs)
+
     def cut(self, question: str, context: str) -> list[Window]:
-        passage, head = self.passage(context), self._head(question)
+        passage, head = self.passage(context), self._heads(question.strip())
         width, count = self.width(question), len(passage.ids)
         firsts = range(0, max(count - self.overlap, 1), width - self.overlap)
         return [Window(head, passage, first, min(first + width, count), self._closing) for first in firsts]
@@ -108,17 +144,16 @@ class Windower:
 
     def width(self, question: str) -> int:
         """How many tokens of a passage fit beside this question."""
-        return self.max_length - len(self._head(question)) - len(self._closing)
+        return self.max_length - len(self._heads(question.strip())) - len(self._closing)
 
-    def _make_head(self, question: str) -> np.ndarray:
-        asked = self._tokenizer.encode(question.strip(), add_special_tokens=False).ids[
-            : self._question_tokens
-        ]
-        return np.concatenate([self._opening, np.array(asked, np.int32), self._separator])
+    def _make_head(self, question: str, encoding: Encoding) -> np.ndarray:
+        asked = np.array(encoding.ids[: self._question_tokens], np.int32)
+        return np.concatenate([self._opening, asked, self._separator])
 
-    def _tokenise(self, context: str) -> TokenisedPassage:
-        encoding = self._tokenizer.encode(context, add_special_tokens=False)
-        offsets = encoding.offsets
-        starts, ends = np.array(offsets, np.int32).reshape(-1, 2).T.copy()
-        blank = np.array([not context[start:end].strip() for start, end in offsets], bool)
-        return TokenisedPassage(np.array(encoding.ids, np.int32), starts, ends, blank)
+
+def _tokenised_passage(context: str, encoding: Encoding) -> TokenisedPassage:
+    starts, ends = np.fromiter(chain.from_iterable(encoding.offsets), np.int32).reshape(-1, 2).T.copy()
+    # Many tokenizers count the space before a word as part of it. Each token starts after any such space.
+    visible = np.flatnonzero(~np.strings.isspace(np.frombuffer((context + ".").encode("utf-32-le"), "<U1")))
+    starts = np.minimum(visible[visible.searchsorted(starts)], ends).astype(np.int32)
+    return TokenisedPassage(np.array(encoding.ids, np.int32), starts, ends, blank=starts == ends)

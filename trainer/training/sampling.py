@@ -87,9 +87,9 @@ class Sampler:
 
     def plan(self) -> Plan:
         rows = self._rows(0)
+        steps = list(self._steps_of(0))
         answers = [self._answer_tokens(q) for q in self._questions[rows] if q.spans]
         lengths = [last - first + 1 for spans in answers for first, last in spans[:1]]
-        steps = list(self._steps_of(0))
         if not steps:
             raise TrainerError("No training answer fits in a window. Raise --max-length.")
         tokens = sum(len(example.window) for step in steps for example in step.examples)
@@ -107,9 +107,11 @@ class Sampler:
 
     def _steps_of(self, block: int, skip: int = 0) -> Iterator[Step]:
         rows, rng = self._rows(block), self._rng(1, block)
+        questions = list(self._questions[rows])
+        self._windower.prepare([(question.question, question.context) for question in questions])
         examples = [
             example
-            for question, domain_class in zip(self._questions[rows], self._classes[rows], strict=True)
+            for question, domain_class in zip(questions, self._classes[rows], strict=True)
             for example in self._examples(question, int(domain_class), rng)
         ]
         # Drawn at random, never by length: batches of one length would also be of one domain.

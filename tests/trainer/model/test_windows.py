@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
+from tokenizers import Tokenizer, pre_tokenizers, processors
 from transformers import AutoTokenizer
 
 from tests import tiny
@@ -37,7 +38,7 @@ gaps = st.sampled_from([" ", "  ", "\n", " \r\n", "\t "])
 words = st.sampled_from(["lamp", "Köln", "3.5%", "don't", "东京", "👍🏽", "[SEP]", "<s>", "(x)", "e\u0301te"])
 
 
-@pytest.mark.parametrize("name", ["bert", "roberta", *PUBLISHED])
+@pytest.mark.parametrize("name", ["bert", "roberta", "modernbert", *PUBLISHED])
 @given(
     before=st.text(max_size=200), answer=st.lists(words, min_size=1, max_size=2), gap=gaps, after=st.text()
 )
@@ -55,11 +56,30 @@ def test_a_labelled_window_decodes_back_to_its_answer(name, before, answer, gap,
         assert (found.text, found.start, found.end) == (text, start, start + len(text))
 
 
-@pytest.mark.parametrize("name", ["bert", "roberta", "distilbert", *PUBLISHED])
+@pytest.mark.parametrize("name", [*tiny.FAMILIES, *PUBLISHED])
 def test_a_short_passage_gives_the_tokenizers_own_ids(name):
     question, context = "where is it?", "The lamp is in the attic."
     (window,) = windower(name).cut(question, context)
     assert window.ids.tolist() == tokenizer(name)(question, context)["input_ids"]
+
+
+def test_a_word_keeps_its_first_letter_where_the_tokenizer_adds_the_space_before_it():
+    robbert = Tokenizer.from_str(tokenizer("roberta").backend_tokenizer.to_str())
+    steps = [pre_tokenizers.Whitespace(), pre_tokenizers.ByteLevel(add_prefix_space=True)]
+    robbert.pre_tokenizer = pre_tokenizers.Sequence(steps)
+    robbert.post_processor = processors.RobertaProcessing(("</s>", 2), ("<s>", 0), trim_offsets=True)
+    context = "the lamp is in the attic"
+    (window,) = Windower(robbert, 48, 16).cut("where", context)
+    assert decode(context, [peaked(window, *window.labels([(5, 5)])[0])], 1, 30).span.text == "attic"
+
+
+@given(pairs=st.lists(st.tuples(st.text(max_size=20), st.text()), max_size=5))
+def test_texts_tokenised_together_give_the_windows_of_each_alone(pairs):
+    together, alone = (Windower(tokenizer("roberta").backend_tokenizer, 48, 16) for _ in range(2))
+    together.prepare(pairs)
+    for pair in pairs:
+        for one, other in zip(together.cut(*pair), alone.cut(*pair), strict=True):
+            np.testing.assert_equal((one.ids, vars(one.passage)), (other.ids, vars(other.passage)))
 
 
 @given(count=st.integers(0, 300), question=st.integers(0, 2000))
