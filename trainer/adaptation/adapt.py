@@ -23,7 +23,7 @@ from trainer.errors import TrainerError
 from trainer.files import AnyPath
 from trainer.keywords import AdaptKeywords
 from trainer.model import folder as files
-from trainer.model.hardware import start_accelerator
+from trainer.model.hardware import Processes
 from trainer.model.pretrained import load_pretrained
 from trainer.options import BEST_READER, QUICK_READER, AdaptOptions, checked
 from trainer.scoring.compare import is_clearly_worse
@@ -75,7 +75,7 @@ def adapt(
     fingerprint = files.fingerprint("adapt", given, data, _digest(text), list(map(files.identity, named)))
     folder = RunFolder(Path(out), fingerprint)
     if not folder.is_finished:
-        if start_accelerator(settings.device).num_processes > 1:
+        if Processes(settings.device).num_processes > 1:
             raise TrainerError("adapt runs in one process. Start it without torchrun or accelerate launch.")
         with folder.claimed(overwrite):
             journal = Journal(folder, 60 * settings.minutes * _USABLE_SHARE, began, progress)

@@ -11,7 +11,7 @@ from trainer.adaptation.journal import Journal
 from trainer.data.holdout import Split
 from trainer.data.leaks import Leaks
 from trainer.data.questions import Questions
-from trainer.model.hardware import start_accelerator
+from trainer.model.hardware import Processes
 from trainer.model.reader import Reader
 from trainer.options import AdaptOptions, FinetuneOptions, ValidationOptions
 from trainer.scoring.evaluate import answers_to
@@ -86,8 +86,8 @@ class Steps:
             reader = Reader(model, **self.reader_options, **options)
             settings = ValidationOptions(lang=self.options.lang)
             validator = Validator(reader, val, settings, self.inputs.train.has_unanswerable)
-            accelerator, began = start_accelerator(self.options.device), time.monotonic()
-            scores, threshold = validator(accelerator)
+            processes, began = Processes(self.options.device), time.monotonic()
+            scores, threshold = validator(processes)
             each = (time.monotonic() - began) / len(val)
             self.journal.say(f"Validation F1 of {name}: {scores.f1:.1f}.")
             return {

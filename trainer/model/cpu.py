@@ -12,19 +12,17 @@ from transformers import PreTrainedModel
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
-def keep_freed_memory() -> None:
-    """glibc gives each pass's activations back to the kernel, and the next pass faults them in again."""
+def tune_process() -> None:
+    """Make training and reading on a CPU quicker and smaller, by settings that hold for the whole process.
+
+    A library must not change those for its host, so only the commands call this, before any model runs.
+    """
+    # glibc gives each pass's activations back to the kernel, and the next pass faults them in again.
     if platform.libc_ver()[0] == "glibc":
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
         libc.mallopt(_M_TRIM_THRESHOLD, 1 << 30)
-
-
-def limit_kernel_caches() -> None:
-    """oneDNN and torch each keep 1,024 compiled shapes: gigabytes, where every pass has new shapes.
-
-    Both read their setting at the first bf16 product. One pass's shapes are enough, as its layers share them.
-    """
+    # oneDNN and torch each keep the kernels of 1,024 shapes. One pass's are enough: its layers share them.
     for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
         os.environ.setdefault(name, "64")
 
@@ -52,8 +50,7 @@ def use_quick_dropout(model: nn.Module) -> None:
 def add_embedding_gradients_in_place(model: PreTrainedModel) -> None:
     """A pass then touches the rows of its own tokens, where it would fill a table of the whole vocabulary.
 
-    The gradient stays dense, so the optimiser's step is unchanged. It must be zeroed, never set to None.
+    The weight must already have a dense gradient, which stays dense, so the optimiser's step is unchanged.
     """
     if type(embedding := model.get_input_embeddings()) is nn.Embedding:
         embedding.sparse = True
-        embedding.weight.grad = torch.zeros_like(embedding.weight)

@@ -1,44 +1,104 @@
-"""What the machine offers: its device, its processes, and whether bf16 is fast on it."""
+"""What the machine offers: its devices, its processes, and the precision that is fast on it."""
 
+import os
+from collections.abc import Mapping
+from typing import Literal
+
+import numpy as np
 import torch
-from accelerate import Accelerator
-from accelerate.utils import DistributedDataParallelKwargs
+from accelerate import PartialState
 
+from trainer.errors import TrainerError
 from trainer.options import Device, Precision
+
+DTYPES = {"bf16": torch.bfloat16, "fp16": torch.float16, "fp32": torch.float32}
+
+# One pass's inputs by name: on the host as they are collated, and on the device as they are used.
+Arrays = dict[str, np.ndarray]
+Tensors = dict[str, torch.Tensor]
 
 
 def choose_device(name: Device = "auto") -> torch.device:
-    if name != "auto":
-        return torch.device(name)
-    if torch.cuda.is_available():
-        return torch.device("cuda")
-    return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+    """The device of that name, once it has shown that it works. "auto" is CUDA, else MPS, else the CPU."""
+    counts = {
+        "cuda": torch.cuda.device_count() if name != "cpu" and torch.cuda.is_available() else 0,
+        "mps": int(torch.backends.mps.is_available()),
+        "cpu": 1,
+    }
+    device = torch.device(next(kind for kind in counts if counts[kind]) if name == "auto" else name)
+    if (device.index or 0) >= counts[device.type]:
+        present = [*(f"cuda:{n}" for n in range(counts["cuda"])), *["mps"] * counts["mps"], "cpu"]
+        raise TrainerError(
+            f"There is no device {name!r}: torch {torch.__version__} finds only {', '.join(present)}. "
+            "Choose another --device, or install a build of torch that supports yours."
+        )
+    if device.type == "cuda":
+        _try_card(device)
+    return device
 
 
-def start_accelerator(device: Device = "auto") -> Accelerator:
-    return Accelerator(
-        # Without this, processes that torchrun starts on a CPU would each train alone.
-        cpu=choose_device(device).type == "cpu",
-        # The network chooses its own precision, which Accelerate would fix for the life of the process.
-        mixed_precision="no",
-        # Processes make different numbers of passes in a step, so a pass must not wait for the others.
-        kwargs_handlers=[DistributedDataParallelKwargs(broadcast_buffers=False)],
-    )
+def _try_card(device: torch.device) -> None:
+    """torch lists a card that it has no code for, or that is full, and fails only at the first kernel."""
+    try:
+        torch.ones(1, device=device).item()
+    except RuntimeError as error:
+        reason = str(error).splitlines()[0].rstrip(".")
+        remedy = "Choose another card"
+        if "no kernel image" in reason:
+            reason = f"torch {torch.__version__} was not built for the {torch.cuda.get_device_name(device)}"
+            remedy = "Install a build of torch that supports this card"
+        raise TrainerError(f"Cannot use {device}: {reason}. {remedy}, or pass --device cpu.") from None
 
 
-def uses_bf16(precision: Precision, device: torch.device) -> bool:
+class Processes:
+    """The processes that train together, as torchrun or `accelerate launch` started them; usually one.
+
+    Accelerate fixes one device and one precision for the life of a program, and shares them with any other
+    training in it. So it only joins the processes here, and each run chooses its own device.
+    """
+
+    def __init__(self, device: Device = "auto") -> None:
+        on_cpu = device == "cpu" or not torch.cuda.is_available()
+        # Without `cpu`, processes that a launcher starts on a CPU would each train alone.
+        state = PartialState(cpu=on_cpu and "LOCAL_RANK" in os.environ)
+        self.num_processes, self.process_index = state.num_processes, state.process_index
+        self.is_main_process = state.is_main_process
+        self.wait_for_everyone = state.wait_for_everyone
+        self.split_between_processes = state.split_between_processes
+        if self.num_processes > 1 and device not in ("auto", "cpu", state.device.type):
+            raise TrainerError(
+                f"{self.num_processes} processes cannot train on {device}. Leave out --device, and choose "
+                "their cards with CUDA_VISIBLE_DEVICES."
+            )
+        self.device = choose_device(device if self.num_processes == 1 else str(state.device))
+
+    def add_up(self, tensor: torch.Tensor) -> torch.Tensor:
+        """Replace `tensor` with its sum over all processes."""
+        if self.num_processes > 1:
+            torch.distributed.all_reduce(tensor)
+        return tensor
+
+
+def choose_precision(precision: Precision, device: torch.device) -> Literal["bf16", "fp16", "fp32"]:
     """Emulated bf16 is slower than fp32, so "auto" takes it only where the hardware has it."""
     if precision != "auto":
-        return precision == "bf16"
+        return precision
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    features = torch.cpu.get_capabilities()
-    return device.type == "cpu" and any(features.get(name) for name in ("avx512_bf16", "amx_bf16", "bf16"))
+        # NVIDIA's cards have bf16 from compute capability 8 (Ampere) on.
+        return "bf16" if torch.cuda.get_device_capability(device)[0] >= 8 else "fp16"
+    features = torch.cpu.get_capabilities() if device.type == "cpu" else {}
+    return "bf16" if any(features.get(name) for name in ("avx512_bf16", "amx_bf16", "bf16")) else "fp32"
 
 
-def to_device(values: object, device: torch.device, dtype: torch.dtype = torch.long) -> torch.Tensor:
+def autocast(device: torch.device, precision: str) -> torch.autocast:
+    if precision == "fp32":
+        return torch.autocast(device.type, enabled=False)
+    return torch.autocast(device.type, DTYPES[precision])
+
+
+def to_device(arrays: Mapping[str, np.ndarray], device: torch.device) -> Tensors:
     """Copy from pinned memory on CUDA, so that the host does not wait for the device."""
-    tensor = torch.as_tensor(values, dtype=dtype)
+    tensors = {name: torch.from_numpy(array) for name, array in arrays.items()}
     if device.type == "cuda":
-        return tensor.pin_memory().to(device, non_blocking=True)
-    return tensor.to(device)
+        return {name: tensor.pin_memory().to(device, non_blocking=True) for name, tensor in tensors.items()}
+    return {name: tensor.to(device) for name, tensor in tensors.items()}

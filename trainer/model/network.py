@@ -1,25 +1,31 @@
-"""Run a Hugging Face QA model over windows: packed on the CPU, padded among similar lengths elsewhere."""
+"""Run a Hugging Face QA model over windows, packed end to end where it can be and padded elsewhere."""
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import nn
 from transformers import PreTrainedModel
 
-from trainer.model.cpu import keep_freed_memory, limit_kernel_caches, use_quick_dropout
-from trainer.model.hardware import to_device, uses_bf16
-from trainer.model.packing import PACKABLE, enable_packing
-from trainer.model.pretrained import first_position
+from trainer.errors import TrainerError
+from trainer.model.cpu import use_quick_dropout
+from trainer.model.hardware import DTYPES, Arrays, Tensors, autocast, choose_precision, to_device
+from trainer.model.memory import PassLimit, needing_memory
+from trainer.model.packing import can_pack, enable_packing
+from trainer.model.pretrained import first_position, longest_window
 from trainer.model.windows import Window
 from trainer.options import Precision
 
 # Tokens in one pass. On a CPU, more takes memory and is no faster; a GPU wants all that it can get.
 _CPU_PASS_TOKENS = 2048
 _GPU_PASS_TOKENS = 16384
+# Of a pass's tokens, the share that may be padding before shorter windows get a pass of their own.
 _PADDING_ALLOWED = 0.2
+# These never make the host wait for the device in the middle of a pass, which a CUDA graph cannot record.
+_RECORDABLE_WHEN_PADDED = frozenset({"modernbert"})
 
 
 class Outputs(NamedTuple):
@@ -32,92 +38,136 @@ class Outputs(NamedTuple):
 
 class Network(nn.Module):
     def __init__(self, model: PreTrainedModel, passage_type: int, device: torch.device, precision: Precision):
+        """`passage_type` is the token type that the tokenizer gives to the second text of a pair."""
         super().__init__()
-        self.model = model.to(device)
+        with needing_memory(device, "the model"):
+            self.model = model.to(device)
         self.device = device
-        self.bf16 = uses_bf16(precision, device)
-        # A GPU's fused attention over padded rows beats one small kernel a window.
-        self.packed = device.type == "cpu" and model.config.model_type in PACKABLE
+        self.precision = choose_precision(precision, device)
+        self.packed = can_pack(model, device, DTYPES[self.precision])
+        self.recordable = device.type == "cuda" and (
+            self.packed or model.config.model_type in _RECORDABLE_WHEN_PADDED
+        )
+        self.pass_tokens = _CPU_PASS_TOKENS if device.type == "cpu" else _GPU_PASS_TOKENS
+        self.reading_limit = PassLimit(self.pass_tokens, device)
         self._passage_type = passage_type if getattr(model.config, "type_vocab_size", 0) > 1 else 0
         if device.type == "cpu":
-            keep_freed_memory()
-            limit_kernel_caches()
             use_quick_dropout(model)
         if self.packed:
             enable_packing(model)
-        if isinstance(head := getattr(model, "qa_outputs", None), nn.Linear):
-            head.register_forward_hook(_in_full_precision)
+        for head in model.children():
+            if isinstance(head, nn.Linear):
+                head.register_forward_hook(_in_full_precision)
 
     def freeze(self) -> None:
-        """For answering only: round the matrices to bf16 once, not in every pass."""
+        """For answering only: round the matrices to half precision once, not in every pass."""
         self.eval().requires_grad_(False)
-        if self.bf16:
-            for module in self.model.base_model.modules():
-                if isinstance(module, nn.Linear):
-                    module.bfloat16()
+        for module in self.model.base_model.modules():
+            if isinstance(module, nn.Linear):
+                module.to(DTYPES[self.precision])
 
-    def passes(self, windows: Sequence[Window]) -> list[list[int]]:
-        """Group the windows' numbers into forward passes, longest windows first."""
+    @torch.no_grad()
+    def logits(self, windows: Sequence[Window]) -> list[np.ndarray]:
+        """Each window's start and end logits, as an array of shape (2, len(window))."""
         lengths = [len(window) for window in windows]
-        limit = _CPU_PASS_TOKENS if self.device.type == "cpu" else _GPU_PASS_TOKENS
-        even_share = sum(lengths) / math.ceil(sum(lengths) / limit)
+        return self.reading_limit.fit(partial(self._logits, windows), sum(lengths), min(lengths, default=0))
+
+    def _logits(self, windows: Sequence[Window], most_tokens: int) -> list[np.ndarray]:
+        passes = self.passes(windows, most_tokens)
+        # Every pass is started before any is read back, so that the device never waits for the host.
+        started = [torch.stack(self([windows[n] for n in numbers])[:2], dim=1) for numbers in passes]
+        found: dict[int, np.ndarray] = {}
+        for numbers, on_device in zip(passes, started, strict=True):
+            rows = on_device.cpu().numpy()
+            if self.precision == "fp16" and np.isnan(rows).any():
+                raise TrainerError("This model's numbers overflow in fp16. Pass --precision fp32.")
+            found.update(zip(numbers, rows, strict=True))
+        return [found[number][:, : len(window)] for number, window in enumerate(windows)]
+
+    def passes(self, windows: Sequence[Window], most_tokens: int) -> list[list[int]]:
+        """Group the windows' numbers into passes of about equal size, longest windows first."""
+        lengths = [len(window) for window in windows]
+        even_share = sum(lengths) / max(1, math.ceil(sum(lengths) / most_tokens))
         groups: list[list[int]] = []
         tokens = padding = 0
         for number in sorted(range(len(windows)), key=lambda n: -lengths[n]):
             if groups and not self.packed:
                 padding += lengths[groups[-1][0]] - lengths[number]
-            if not groups or tokens >= even_share or padding > _PADDING_ALLOWED * limit:
+            if not groups or tokens >= even_share or padding > _PADDING_ALLOWED * most_tokens:
                 groups.append([])
                 tokens = padding = 0
             groups[-1].append(number)
             tokens += lengths[number]
         return groups
 
-    @torch.no_grad()
-    def logits(self, windows: Sequence[Window]) -> list[np.ndarray]:
-        """Each window's start and end logits, as an array of shape (2, len(window))."""
-        found = {}
-        for numbers in self.passes(windows):
-            outputs = self([windows[number] for number in numbers])
-            rows = torch.stack([outputs.start_logits, outputs.end_logits], dim=1).cpu().numpy()
-            found.update(zip(numbers, rows, strict=True))
-        return [found[number][:, : len(window)] for number, window in enumerate(windows)]
-
     def forward(self, windows: Sequence[Window]) -> Outputs:
-        lengths = np.array([len(window) for window in windows])
-        positions = np.arange(lengths.max())
-        real = positions < lengths[:, None]
-        ids = np.full(real.shape, self.model.config.pad_token_id or 0)
-        ids[real] = np.concatenate([window.ids for window in windows])
-        grids = {"input_ids": ids}
-        if self._passage_type:
-            in_passage = positions >= np.array([len(window.head) for window in windows])[:, None]
-            grids["token_type_ids"] = in_passage * self._passage_type
+        """Read these windows in one pass."""
+        outputs = self.run(to_device(self.collate(windows), self.device))
+        return Outputs(*(tensor[: len(windows)] for tensor in outputs))
 
+    def collate(self, windows: Sequence[Window]) -> Arrays:
+        """The inputs of `run`. Rows that only fill out the shape follow the windows, with one token each."""
+        sizes = np.array([len(window) for window in windows])
+        rows, width = self._grid_shape(len(windows), int(sizes.max()))
+        lengths = np.concatenate([sizes, np.ones(rows - len(windows), int)])
+        positions = np.arange(width)
+        real = positions < lengths[:, None]
+        grids = {"input_ids": np.full(real.shape, self.model.config.pad_token_id or 0, np.int64)}
+        if self._passage_type:
+            grids["token_type_ids"] = np.zeros(real.shape, np.int64)
+        for row, window in enumerate(windows):
+            grids["input_ids"][row, : len(window)] = window.ids
+            if self._passage_type:
+                grids["token_type_ids"][row, len(window.head) : len(window)] = self._passage_type
+        if not self.packed:
+            return grids | {"attention_mask": real}
+
+        grids["position_ids"] = np.broadcast_to(positions + first_position(self.model), real.shape)
+        # The row is filled out with one more window, which nothing reads.
+        tokens = _round_up(lengths.sum(), 16 if self.device.type == "cpu" else 256)
+        bounds = np.concatenate([[0], lengths.cumsum(), [tokens]])
+        return {name: np.resize(grid[real], (1, tokens)) for name, grid in grids.items()} | {
+            "attention_mask": real,
+            "window_bounds": bounds.astype(np.int32),
+            "token_numbers": np.where(real, bounds[:rows, None] + positions, 0),
+        }
+
+    def _grid_shape(self, windows: int, longest: int) -> tuple[int, int]:
+        """Off the CPU there are few shapes, since kernels are planned and graphs recorded for each one."""
+        if self.device.type == "cpu":
+            return windows, longest
         if self.packed:
-            grids["position_ids"] = np.broadcast_to(positions + first_position(self.model), real.shape)
-            result = self._run(
-                {k: grid[real][None] for k, grid in grids.items()}, window_lengths=list(lengths)
-            )
-            firsts = np.cumsum(lengths) - lengths
-            rows = torch.from_numpy(np.where(real, firsts[:, None] + positions, 0))
-            logits = result.start_logits[0, rows], result.end_logits[0, rows]
-            first_token = result.hidden_states[-1][0, rows[:, 0]]
+            # The encoder never sees this grid, so its spare places cost next to nothing.
+            return _round_up(windows, 16), _round_up(longest, 512)
+        rows = _round_up(windows, 2 ** max(0, windows.bit_length() - 3))
+        return rows, min(_round_up(longest, 64), longest_window(self.model) or longest)
+
+    def run(self, batch: Tensors) -> Outputs:
+        """One pass over what `collate` gave, once that is on the device."""
+        real = batch["attention_mask"]
+        inputs = {n: batch[n] for n in ("input_ids", "token_type_ids", "position_ids") if n in batch}
+        if self.packed:
+            layout = {"window_bounds": batch["window_bounds"], "longest_window": real.shape[1]}
         else:
-            result = self._run(grids | {"attention_mask": real})
-            logits = result.start_logits, result.end_logits
-            first_token = result.hidden_states[-1][:, 0]
-        padding = to_device(~real, self.device, torch.bool)
-        start_logits, end_logits = (side.float().masked_fill(padding, -math.inf) for side in logits)
+            layout = {"attention_mask": real.long()}
+        with autocast(self.device, self.precision):
+            result = self.model(**inputs, **layout, output_hidden_states=True)
+        logits, states = [result.start_logits, result.end_logits], result.hidden_states[-1]
+        if self.packed:
+            numbers = batch["token_numbers"]
+            logits = [side[0].index_select(0, numbers.flatten()).view_as(real) for side in logits]
+            first_token = states[0].index_select(0, numbers[:, 0])
+        else:
+            first_token = states[:, 0]
+        start_logits, end_logits = (side.float().where(real, -math.inf) for side in logits)
         return Outputs(start_logits, end_logits, first_token.float())
 
-    def _run(self, arrays: dict[str, np.ndarray], **keywords: Any) -> Any:
-        inputs = {name: to_device(array, self.device) for name, array in arrays.items()}
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.bf16):
-            return self.model(**inputs, **keywords, output_hidden_states=True)
+
+def _round_up(count: int, multiple: int) -> int:
+    return multiple * math.ceil(count / multiple)
 
 
 def _in_full_precision(head: nn.Linear, inputs: tuple[torch.Tensor], _: torch.Tensor) -> torch.Tensor:
-    """bf16 logits have three digits, which makes rival spans tie."""
-    with torch.autocast(inputs[0].device.type, enabled=False):
+    """Logits in half precision have three digits, which makes rival spans tie."""
+    with autocast(inputs[0].device, "fp32"):
         return nn.functional.linear(inputs[0].float(), head.weight, head.bias)

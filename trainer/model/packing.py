@@ -9,12 +9,24 @@ from transformers import AttentionInterface, PreTrainedModel
 from trainer.model.cpu import keep_mask
 
 # In these, tokens meet only in attention, and positions enter only through the embeddings.
-PACKABLE = frozenset({"bert", "camembert", "distilbert", "electra", "roberta", "xlm-roberta"})
+PACKABLE = frozenset({"albert", "bert", "camembert", "distilbert", "electra", "roberta", "xlm-roberta"})
 _NAME = "qa_train_packed"
 
 
+def can_pack(model: PreTrainedModel, device: torch.device, dtype: torch.dtype) -> bool:
+    """A GPU needs FlashAttention for it, which depends on the card, the precision and torch's build."""
+    if model.config.model_type not in PACKABLE:
+        return False
+    if device.type != "cuda":
+        return device.type == "cpu"
+    width = model.config.hidden_size // model.config.num_attention_heads
+    head = torch.empty((1, 1, 8, width), dtype=dtype, device=device, requires_grad=True)
+    as_in_training = torch.backends.cuda.SDPAParams(head, head, head, None, 0.1, False, False)
+    return width % 8 == 0 and torch.backends.cuda.can_use_flash_attention(as_in_training)
+
+
 def enable_packing(model: PreTrainedModel) -> None:
-    """After this, the model takes one row and the keyword `window_lengths`."""
+    """After this, the model takes one row and the keywords `window_bounds` and `longest_window`."""
     AttentionInterface.register(_NAME, _attend_within_windows)
     model.set_attn_implementation(_NAME)
 
@@ -26,18 +38,34 @@ def _attend_within_windows(
     value: torch.Tensor,
     attention_mask: None,
     *,
-    window_lengths: list[int],
+    window_bounds: torch.Tensor,
+    longest_window: int,
     scaling: float,
     dropout: float = 0.0,
     **_: Any,
 ) -> tuple[torch.Tensor, None]:
-    # Split as (1, tokens, heads, width), the layout in memory, so that the gradients join without a copy.
-    parts = (tensor.transpose(1, 2).split(window_lengths, dim=1) for tensor in (query, key, value))
-    attended = [
+    # (1, tokens, heads, width) is the layout in memory, so neither these nor their gradients are copied.
+    tensors = [tensor.transpose(1, 2) for tensor in (query, key, value)]
+    if query.is_cuda:
+        # This is the kernel behind torch.nn.attention.varlen, which does not pass on its dropout.
+        attended, *_rest = torch.ops.aten._flash_attention_forward(
+            *(tensor.squeeze(0) for tensor in tensors),
+            cum_seq_q=window_bounds,
+            cum_seq_k=window_bounds,
+            max_q=longest_window,
+            max_k=longest_window,
+            dropout_p=dropout,
+            is_causal=False,
+            return_debug_mask=False,
+            scale=scaling,
+        )
+        return attended[None], None
+    lengths = [length for length in window_bounds.diff().tolist() if length]
+    parts = [
         _attend(q.transpose(1, 2), k.transpose(1, 2), v.transpose(1, 2), scaling, dropout).transpose(1, 2)
-        for q, k, v in zip(*parts, strict=True)
+        for q, k, v in zip(*(tensor.split(lengths, dim=1) for tensor in tensors), strict=True)
     ]
-    return torch.cat(attended, dim=1), None
+    return torch.cat(parts, dim=1), None
 
 
 def _attend(q: torch.Tensor, k: torch.Tensor, v: torch.Tensor, scale: float, dropout: float) -> torch.Tensor:

@@ -1,5 +1,6 @@
-"""Load Hugging Face QA models, and re-initialise their last blocks."""
+"""Load and save Hugging Face QA models, and re-initialise their last blocks."""
 
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -31,8 +32,7 @@ class Pretrained:
 
     @property
     def longest_window(self) -> int:
-        positions = getattr(self.model.config, "max_position_embeddings", self.tokenizer.model_max_length)
-        return positions - first_position(self.model)
+        return longest_window(self.model) or self.tokenizer.model_max_length
 
 
 def load_pretrained(name: str | os.PathLike[str]) -> Pretrained:
@@ -53,8 +53,34 @@ def load_pretrained(name: str | os.PathLike[str]) -> Pretrained:
     # transformers makes up an empty vocabulary for a folder that has none.
     if not isinstance(tokenizer, TokenizersBackend) or len(tokenizer) <= len(tokenizer.all_special_ids):
         raise TrainerError(f"{name!r} has no tokenizer that gives offsets. Save a tokenizer.json beside it.")
-    head_is_trained = all(key.startswith(f"{model.base_model_prefix}.") for key in report["missing_keys"])
-    return Pretrained(name, model, tokenizer, head_is_trained)
+    if tokenizer("a", "a").input_ids[-1] == tokenizer.cls_token_id != tokenizer.sep_token_id:
+        raise TrainerError(
+            f"{name!r} is a model of type {model.config.model_type}, which puts its classification token "
+            "last. qa-train needs it first: choose a model such as BERT, RoBERTa or DeBERTa."
+        )
+    in_encoder = {key for key in report["missing_keys"] if key.startswith(f"{model.base_model_prefix}.")}
+    # Some encoders have a pooler, which answering does not use and many checkpoints leave out.
+    if lost := sorted(key for key in in_encoder if ".pooler." not in key):
+        raise TrainerError(
+            f"{name!r} lacks {len(lost)} of its encoder's weights, which would be random: "
+            f"{', '.join(lost[:3])}{', ...' if len(lost) > 3 else ''}. Save or download the model again."
+        )
+    return Pretrained(name, model, tokenizer, head_is_trained=in_encoder == set(report["missing_keys"]))
+
+
+def save(pretrained: Pretrained, folder: Path) -> None:
+    """Write the model and its tokenizer so that transformers 4, which ONNX tools need, loads them too."""
+    with quiet_transformers():
+        pretrained.model.save_pretrained(folder)
+        pretrained.tokenizer.save_pretrained(folder)
+    path = folder / "tokenizer_config.json"
+    config = json.loads(path.read_text(encoding="utf-8"))
+    # Each of these has an older name, which both versions know.
+    if config.get("tokenizer_class") == "TokenizersBackend":
+        config["tokenizer_class"] = "PreTrainedTokenizerFast"
+    if isinstance(config.get("extra_special_tokens"), list):
+        config["additional_special_tokens"] = config.pop("extra_special_tokens")
+    path.write_text(json.dumps(config, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
 
 
 def relative_cost(name: str, other: str) -> float:
@@ -89,6 +115,12 @@ def quiet_transformers() -> Iterator[None]:
         logging.set_verbosity(verbosity)
         if had_bars:
             logging.enable_progress_bar()
+
+
+def longest_window(model: PreTrainedModel) -> int | None:
+    """None for a model that states no limit."""
+    positions = getattr(model.config, "max_position_embeddings", 0)
+    return positions - first_position(model) if positions > 0 else None
 
 
 def first_position(model: PreTrainedModel) -> int:

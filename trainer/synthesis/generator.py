@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,15 +10,16 @@ import torch
 from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer, BatchEncoding
 
 from trainer.errors import TrainerError
-from trainer.model.cpu import keep_freed_memory, limit_kernel_caches
-from trainer.model.hardware import choose_device, uses_bf16
+from trainer.model.hardware import DTYPES, autocast, choose_device, choose_precision
+from trainer.model.memory import PassLimit, needing_memory
 from trainer.model.pretrained import quiet_transformers
 from trainer.options import Device
 
 # Characters shown on each side of the answer. The encoder's time grows with them.
 _SURROUNDINGS = 150
 _LONGEST_ANSWER = 400
-_LESSON_SIZE = 8
+_BATCH_SIZE = 8
+_MOST_CANDIDATES_IN_A_PASS = 256
 _LEARNING_RATE = 3e-4
 _MOST_TOKENS = 48
 _TEMPERATURE = 0.7
@@ -49,53 +51,70 @@ class AnswerCandidate(NamedTuple):
 class Generator:
     def __init__(self, name: str, seed: int, device: Device = "auto") -> None:
         self._device = choose_device(device)
-        self._bf16 = uses_bf16("auto", self._device)
+        # T5's activations overflow in fp16, so a card without bf16 runs it in fp32.
+        self._precision = "bf16" if choose_precision("auto", self._device) == "bf16" else "fp32"
+        self._learning_limit = PassLimit(_BATCH_SIZE, self._device)
+        self._asking_limit = PassLimit(_MOST_CANDIDATES_IN_A_PASS, self._device)
         self._rng = np.random.default_rng(seed)
         self._most_tokens = _MOST_TOKENS
         try:
             with quiet_transformers():
-                self._model = AutoModelForSeq2SeqLM.from_pretrained(name, dtype=torch.float32).to(
-                    self._device
-                )
+                model = AutoModelForSeq2SeqLM.from_pretrained(name, dtype=torch.float32)
                 self._tokenizer = AutoTokenizer.from_pretrained(name)
         except (OSError, ValueError) as error:
             raise _cannot_load(name, error) from None
-        if self._device.type == "cpu":
-            keep_freed_memory()
-            limit_kernel_caches()
+        with needing_memory(self._device, "the generator"):
+            self._model = model.to(self._device)
 
-    def learn(self, examples: Sequence[tuple[AnswerCandidate, str]], lessons: int) -> None:
-        """Fit the decoder to `lessons` examples drawn from these. Style needs no change to the encoder."""
-        candidates, questions = zip(*examples, strict=True)
+    def learn(self, examples: Sequence[tuple[AnswerCandidate, str]], count: int) -> None:
+        """Fit the decoder to `count` examples drawn from these. Style needs no change to the encoder."""
         model = self._model.requires_grad_(False)
         model.get_decoder().requires_grad_(True).train()
         model.get_input_embeddings().requires_grad_(False)
         model.get_decoder().get_input_embeddings().requires_grad_(False)
-        taught = [parameter for parameter in model.parameters() if parameter.requires_grad]
-        optimiser = torch.optim.AdamW(taught, weight_decay=0.0, fused=True)
-        passes = [self._rng.permutation(len(candidates)) for _ in range(math.ceil(lessons / len(candidates)))]
-        batches = np.array_split(np.concatenate(passes)[:lessons], math.ceil(lessons / _LESSON_SIZE))
+        trained = [parameter for parameter in model.parameters() if parameter.requires_grad]
+        optimiser = torch.optim.AdamW(trained, weight_decay=0.0, fused=True)
+        epochs = [self._rng.permutation(len(examples)) for _ in range(math.ceil(count / len(examples)))]
+        batches = np.array_split(np.concatenate(epochs)[:count], math.ceil(count / _BATCH_SIZE))
         for step, batch in enumerate(batches):
             self._reseed()
-            wanted = self._encode([questions[n] for n in batch], _MOST_TOKENS)
-            labels = wanted.input_ids.masked_fill(wanted.attention_mask == 0, -100)
-            with torch.autocast(self._device.type, torch.bfloat16, enabled=self._bf16):
-                loss = model(**self._encode([candidates[n].prompt for n in batch]), labels=labels).loss
-            loss.backward()
-            torch.nn.utils.clip_grad_norm_(taught, 1.0)
+            self._learning_limit.fit(partial(self._set_gradients, [examples[n] for n in batch]), len(batch))
+            torch.nn.utils.clip_grad_norm_(trained, 1.0)
             optimiser.param_groups[0]["lr"] = _LEARNING_RATE * (1 - step / len(batches))
-            optimiser.step()
-            optimiser.zero_grad()
+            with needing_memory(self._device, "the generator's optimiser"):
+                optimiser.step()
+        model.zero_grad()
         # A batch takes as long as its longest question.
-        lengths = [len(ids) for ids in self._tokenizer(list(questions)).input_ids]
+        lengths = [len(ids) for ids in self._tokenizer([question for _, question in examples]).input_ids]
         self._most_tokens = min(_MOST_TOKENS, math.ceil(np.percentile(lengths, 95)) + 2)
+
+    def _set_gradients(self, batch: Sequence[tuple[AnswerCandidate, str]], at_once: int) -> None:
+        self._model.zero_grad()
+        wanted = self._encode([question for _, question in batch], _MOST_TOKENS)
+        labels = wanted.input_ids.masked_fill(wanted.attention_mask == 0, -100)
+        # The loss is a mean over tokens, so each pass counts by its share of them.
+        shares = wanted.attention_mask.sum(dim=1) / wanted.attention_mask.sum()
+        for first in range(0, len(batch), at_once):
+            part = slice(first, first + at_once)
+            prompts = self._encode([candidate.prompt for candidate, _ in batch[part]])
+            with autocast(self._device, self._precision):
+                loss = self._model(**prompts, labels=labels[part]).loss
+            (loss * shares[part].sum()).backward()
 
     @torch.no_grad()
     def ask(self, candidates: Sequence[AnswerCandidate], each: int) -> list[list[str]]:
         """Up to `each` different questions for every candidate. One that was cut short is left out."""
-        model = self._model.eval().to(torch.bfloat16 if self._bf16 else torch.float32)
+        self._model.eval().to(DTYPES[self._precision])
         self._reseed()
-        written = model.generate(
+
+        def in_passes(at_once: int) -> list[list[str]]:
+            parts = (candidates[first : first + at_once] for first in range(0, len(candidates), at_once))
+            return [questions for part in parts for questions in self._write(part, each)]
+
+        return self._asking_limit.fit(in_passes, len(candidates))
+
+    def _write(self, candidates: Sequence[AnswerCandidate], each: int) -> list[list[str]]:
+        written = self._model.generate(
             **self._encode([candidate.prompt for candidate in candidates]),
             do_sample=True,
             top_k=40,
@@ -112,6 +131,8 @@ class Generator:
         batch = self._tokenizer(
             texts,
             padding=True,
+            # Kernels are planned and kept for each shape, so there are few of them.
+            pad_to_multiple_of=None if self._device.type == "cpu" else 16,
             truncation=True,
             max_length=longest,
             return_token_type_ids=False,

@@ -14,7 +14,7 @@ from trainer.errors import TrainerError
 from trainer.files import AnyPath
 from trainer.keywords import ValidationKeywords
 from trainer.model import folder as files
-from trainer.model.hardware import start_accelerator
+from trainer.model.hardware import Processes
 from trainer.model.pretrained import Pretrained
 from trainer.model.reader import Reader, load_trained, stored_options
 from trainer.options import ValidationOptions, checked
@@ -50,7 +50,7 @@ def average(
     inputs = [[files.identity(name) for name in names], questions and questions.fingerprint]
     folder = RunFolder(Path(out), files.fingerprint("average", settings.decisive, inputs))
     if not folder.is_finished:
-        mean, accelerator = _mean_of(names, progress), start_accelerator(settings.device)
+        mean, processes = _mean_of(names, progress), Processes(settings.device)
         stored = [stored_options(name) for name in names]
         reader = Reader(mean, **settings.reader_options)
         reader.max_answer_tokens = settings.max_answer_tokens or max(
@@ -66,7 +66,7 @@ def average(
         with folder.claimed(overwrite):
             if questions:
                 validator = Validator(reader, questions, settings, may_abstain=bool(thresholds))
-                scores, threshold = validator(accelerator)
+                scores, threshold = validator(processes)
                 record["validation"] = scores.to_dict()
             folder.publish(mean, reader.settings(threshold), record)
     return TrainResult.read(folder.path)

@@ -25,7 +25,7 @@ from trainer.model.folder import (
     read_record,
     write_record,
 )
-from trainer.model.pretrained import Pretrained, quiet_transformers
+from trainer.model.pretrained import Pretrained, save
 from trainer.training.result import model_card
 
 _USUAL_FILES = ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json")
@@ -132,9 +132,7 @@ class RunFolder:
         shutil.rmtree(self._staging, ignore_errors=True)
         with self.writing():
             self._staging.mkdir()
-            with quiet_transformers():
-                pretrained.model.save_pretrained(self._staging)
-                pretrained.tokenizer.save_pretrained(self._staging)
+            save(pretrained, self._staging)
             write_record(self._staging / READER_FILE, reader)
             (self._staging / CARD_FILE).write_text(model_card(record), encoding="utf-8")
             write_others(self._staging)

@@ -4,21 +4,21 @@ import json
 import math
 import time
 from collections.abc import Iterator
-from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import torch
-from accelerate import Accelerator
 
 from trainer.errors import TrainerError
-from trainer.model.cpu import add_embedding_gradients_in_place
+from trainer.model.hardware import Processes, Tensors
+from trainer.model.memory import needing_memory
 from trainer.options import TrainOptions
 from trainer.training.checkpoints import RunFolder
+from trainer.training.gradients import Gradients
 from trainer.training.monitor import Monitor
-from trainer.training.objective import QAObjective, Tallies
-from trainer.training.sampling import Example, Plan, Position, Sampler, Step
+from trainer.training.objective import QAObjective
+from trainer.training.sampling import Plan, Position, Sampler, Step
 from trainer.training.validation import ScheduledValidator
 
 # Reading a loss makes the host wait for the device, so it is done only this often.
@@ -39,21 +39,19 @@ class History:
 class Loop:
     def __init__(
         self,
-        accelerator: Accelerator,
+        processes: Processes,
         objective: QAObjective,
         validator: ScheduledValidator,
         folder: RunFolder,
         monitor: Monitor,
     ) -> None:
-        self.accelerator, self.objective, self.validator = accelerator, objective, validator
+        self.processes, self.objective, self.validator = processes, objective.train(), validator
         self.folder, self.monitor, self.options = folder, monitor, objective.options
-        # Between processes, sparse gradients would be exchanged in another way.
-        if accelerator.device.type == "cpu" and accelerator.num_processes == 1:
-            add_embedding_gradients_in_place(objective.network.model)
-        optimiser = torch.optim.AdamW(objective.parameter_groups(), weight_decay=0.0, fused=True)
-        self.parallel, self.optimiser = accelerator.prepare(objective.train(), optimiser)
+        with needing_memory(processes.device, "the gradients"):
+            self.gradients = Gradients(objective, processes)
+        self.optimiser = torch.optim.AdamW(objective.parameter_groups(), weight_decay=0.0, fused=True)
         self.history = History()
-        self._totals: Tallies = {}
+        self._totals: Tensors = {}
 
     def run(self, sampler: Sampler, plan: Plan, score_start: bool, deadline: float | None) -> History:
         """Train, and leave the main process holding the weights that validated best."""
@@ -76,46 +74,37 @@ class Loop:
                     self._validate()
                 if step.after == 1:
                     break
-                if history.best is history.log[-1] and self.accelerator.is_main_process:
+                if history.best is history.log[-1] and self.processes.is_main_process:
                     self.folder.save_best(history.step, self.objective.state_dict())
                 if time.monotonic() - last_saved >= self.options.checkpoint_seconds:
                     self._save_checkpoint()
                     last_saved = time.monotonic()
-        if history.best["step"] != history.step and self.accelerator.is_main_process:
+        if history.best["step"] != history.step and self.processes.is_main_process:
             self.objective.load_state_dict(self.folder.load_best(history.best["step"]))
         return history
 
     def _train_on(self, step: Step) -> None:
-        accelerator = self.accelerator
         # Dropout depends on the step alone, so that a resumed run equals an unbroken one.
-        entropy = [self.options.seed, self.history.step, accelerator.process_index]
+        entropy = [self.options.seed, self.history.step, self.processes.process_index]
         torch.manual_seed(int(np.random.SeedSequence(entropy).generate_state(1)[0]))
+        for name, tally in self.gradients.compute(step.examples).items():
+            self._totals[name] = self._totals.get(name, 0) + tally
 
-        passes = self.objective.passes(self._share_of(step.examples))
-        for examples in passes:
-            with nullcontext() if examples is passes[-1] else accelerator.no_sync(self.parallel):
-                loss, tallies = self.parallel(examples)
-                # The weights already sum to 1 over all processes, whose gradients are then averaged.
-                accelerator.backward(loss * accelerator.num_processes)
-            for name, tally in tallies.items():
-                self._totals[name] = self._totals.get(name, 0) + tally.detach()
-
+        scaler, groups = self.gradients.scaler, self.optimiser.param_groups
+        scaler.unscale_(self.optimiser)
         if self.options.max_grad_norm:
-            accelerator.clip_grad_norm_(self.objective.network.parameters(), self.options.max_grad_norm)
-        for group in self.optimiser.param_groups:
+            # The first group is the network's. A discriminator's gradients are not clipped.
+            torch.nn.utils.clip_grad_norm_(groups[0]["params"], self.options.max_grad_norm)
+        for group in groups:
             group["lr"] = group["peak_lr"] * rate_factor(step, self.options)
-        self.optimiser.step()
-        self.optimiser.zero_grad(set_to_none=False)
+        with needing_memory(self.processes.device, "the optimiser"):
+            scaler.step(self.optimiser)
+        scaler.update()
         self.objective.after_step()
 
-    def _share_of(self, examples: list[Example]) -> list[Example]:
-        by_length = sorted(examples, key=lambda example: len(example.window))
-        share = by_length[self.accelerator.process_index :: self.accelerator.num_processes]
-        # A process with nothing to learn from must still take part in the exchange of gradients.
-        return share or [by_length[0]._replace(qa_weight=0.0, domain_weight=0.0)]
-
     def _log_losses(self, steps: int) -> None:
-        figures = self.objective.summarise(self.accelerator.reduce(self._totals, "sum"), steps)
+        totals = {name: self.processes.add_up(total) for name, total in self._totals.items()}
+        figures = self.objective.summarise(totals, steps)
         self._totals = {}
         # The last step's gradient may have spoilt the weights although its loss was finite.
         weights = torch.nn.utils.get_total_norm([p.detach() for p in self.objective.parameters()])
@@ -127,7 +116,7 @@ class Loop:
         self._record(figures | {"learning_rate": self.optimiser.param_groups[0]["lr"]})
 
     def _validate(self) -> None:
-        scores, threshold = self.validator(self.accelerator)
+        scores, threshold = self.validator(self.processes)
         history = self.history
         figures = {"validation": scores.to_dict(), "no_answer_threshold": threshold}
         self._record(figures)
@@ -138,25 +127,30 @@ class Loop:
 
     def _record(self, figures: dict[str, Any]) -> None:
         self.history.log.append({"step": self.history.step, **figures})
-        if self.accelerator.is_main_process:
+        if self.processes.is_main_process:
             # The first entry starts the file anew.
             mode = "w" if len(self.history.log) == 1 else "a"
             with self.folder.writing(), self.folder.metrics_path.open(mode, encoding="utf-8") as file:
                 file.write(json_lines(self.history.log[-1:]))
 
     def _save_checkpoint(self) -> None:
-        if self.accelerator.is_main_process:
+        if self.processes.is_main_process:
             state = {"weights": self.objective.state_dict(), "optimiser": self.optimiser.state_dict()}
-            self.folder.save_checkpoint(state | {"history": vars(self.history)})
+            state |= {"scaler": self.gradients.scaler.state_dict(), "history": vars(self.history)}
+            self.folder.save_checkpoint(state)
 
     def _resume(self) -> bool:
         checkpoint = self.folder.load_checkpoint()
         if checkpoint is None:
             return False
         self.objective.load_state_dict(checkpoint["weights"])
-        self.optimiser.load_state_dict(checkpoint["optimiser"])
+        with needing_memory(self.processes.device, "the optimiser"):
+            self.optimiser.load_state_dict(checkpoint["optimiser"])
+        # Only a run in fp16 has a loss scale, and this one may have begun on a card that did not need it.
+        if checkpoint.get("scaler"):
+            self.gradients.scaler.load_state_dict(checkpoint["scaler"])
         self.history = History(**checkpoint["history"])
-        if self.accelerator.is_main_process:
+        if self.processes.is_main_process:
             with self.folder.writing():
                 self.folder.metrics_path.write_text(json_lines(self.history.log), encoding="utf-8")
         self.monitor.say(f"Going on from the checkpoint at step {self.history.step}.")

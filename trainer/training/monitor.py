@@ -26,7 +26,7 @@ class Monitor:
         # The first step pays for warming up, so the second is the one that is timed.
         if len(self._first_steps_ended) < 2:
             if self._device.type != "cpu":
-                torch.accelerator.synchronize()
+                torch.accelerator.synchronize(self._device)
             self._first_steps_ended.append(time.monotonic())
             if len(self._first_steps_ended) == 2:
                 self._estimate(step, self._first_steps_ended[1] - self._first_steps_ended[0])

@@ -1,4 +1,4 @@
-"""What a stage minimises. One forward pass gives every loss, as DistributedDataParallel requires."""
+"""What a stage minimises."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -8,31 +8,48 @@ import torch
 from torch import nn
 from torch.nn.functional import cross_entropy, one_hot
 
-from trainer.model.hardware import to_device
+from trainer.model.hardware import Arrays, Tensors
 from trainer.model.network import Network, Outputs
 from trainer.options import AdversarialOptions, TrainOptions
 from trainer.training.adversarial import Discriminator, Domains, mmd
 from trainer.training.sampling import Example
 
-Tallies = dict[str, torch.Tensor]
-
 
 class QAObjective(nn.Module):
     """Cross-entropy of the answer's first and last token."""
+
+    # Whether the loss compares a step's windows with each other, so that they must share one pass.
+    compares_windows = False
 
     def __init__(self, network: Network, options: TrainOptions) -> None:
         super().__init__()
         self.network = network
         self.options = options
 
-    def forward(self, examples: Sequence[Example]) -> tuple[torch.Tensor, Tallies]:
-        """These examples' part of the step's loss, and of the figures that are logged."""
-        loss = self._qa_loss(self.network([example.window for example in examples]), examples)
-        return loss, {"qa_loss": loss}
-
-    def passes(self, examples: Sequence[Example]) -> list[list[Example]]:
-        groups = self.network.passes([example.window for example in examples])
+    def passes(self, examples: Sequence[Example], most_tokens: int) -> list[list[Example]]:
+        if self.compares_windows:
+            return [list(examples)]
+        groups = self.network.passes([example.window for example in examples], most_tokens)
         return [[examples[number] for number in group] for group in groups]
+
+    def collate(self, examples: Sequence[Example]) -> Arrays:
+        """One pass's inputs and labels. Rows that only fill out the shape have no weight."""
+        batch = self.network.collate([example.window for example in examples])
+        rows, width = batch["attention_mask"].shape
+        batch["targets"] = np.zeros((rows, 2, width), np.float32)
+        batch["domain_classes"] = np.zeros(rows, np.int64)
+        batch["qa_weights"], batch["domain_weights"] = np.zeros((2, rows), np.float32)
+        for row, example in enumerate(examples):
+            batch["targets"][row, :, : len(example.window)] = example.target
+            batch["domain_classes"][row] = example.domain_class
+            batch["qa_weights"][row] = example.qa_weight
+            batch["domain_weights"][row] = example.domain_weight
+        return batch
+
+    def forward(self, batch: Tensors) -> tuple[torch.Tensor, Tensors]:
+        """This pass's part of the step's loss, and its tallies of the figures that are logged."""
+        loss = self._qa_loss(self.network.run(batch), batch)
+        return loss, {"qa_loss": loss}
 
     def parameter_groups(self) -> list[dict[str, Any]]:
         return [{"params": list(self.network.parameters()), "peak_lr": self.options.learning_rate}]
@@ -43,16 +60,11 @@ class QAObjective(nn.Module):
     def summarise(self, totals: Mapping[str, torch.Tensor], steps: int) -> dict[str, float]:
         return {name: total.item() / steps for name, total in totals.items() if name.endswith("_loss")}
 
-    def _qa_loss(self, outputs: Outputs, examples: Sequence[Example]) -> torch.Tensor:
-        device = self.network.device
+    def _qa_loss(self, outputs: Outputs, batch: Tensors) -> torch.Tensor:
         logits = torch.stack([outputs.start_logits, outputs.end_logits], dim=1)
-        targets = np.zeros(logits.shape, np.float32)
-        for row, example in zip(targets, examples, strict=True):
-            row[:, : len(example.window)] = example.target
         # Padding has a target of 0 and a logit of -inf, whose product is not a number.
         surprise = -logits.log_softmax(dim=2).clamp(min=torch.finfo(logits.dtype).min)
-        losses = (to_device(targets, device, torch.float) * surprise).sum(dim=2).mean(dim=1)
-        return losses @ to_device([example.qa_weight for example in examples], device, torch.float)
+        return (batch["targets"] * surprise).sum(dim=2).mean(dim=1) @ batch["qa_weights"]
 
 
 class AdversarialObjective(QAObjective):
@@ -63,21 +75,19 @@ class AdversarialObjective(QAObjective):
     def __init__(self, network: Network, options: AdversarialOptions, domains: Domains) -> None:
         super().__init__(network, options)
         self.domains = domains
+        self.compares_windows = options.mmd
         self.discriminator = Discriminator(network.model.config.hidden_size, len(domains.names))
         self.discriminator.to(network.device)
         self.after_step()
 
-    def forward(self, examples: Sequence[Example]) -> tuple[torch.Tensor, Tallies]:
-        device = self.network.device
-        outputs = self.network([example.window for example in examples])
-        features = outputs.first_token
-        classes = to_device([example.domain_class for example in examples], device)
-        weights = to_device([example.domain_weight for example in examples], device, torch.float)
+    def forward(self, batch: Tensors) -> tuple[torch.Tensor, Tensors]:
+        outputs = self.network.run(batch)
+        features, classes, weights = outputs.first_token, batch["domain_classes"], batch["domain_weights"]
         # Detached, so that the encoder does not learn to help the discriminator.
         logits = self.discriminator(features.detach())
         seen = one_hot(classes, len(self.domains.names)) * (weights > 0)[:, None]
         tallies = {
-            "qa_loss": self._qa_loss(outputs, examples),
+            "qa_loss": self._qa_loss(outputs, batch),
             "confusion_loss": self.discriminator.confusion(features) @ weights,
             "discriminator_loss": cross_entropy(logits, classes, reduction="none") @ weights,
             "seen": seen.sum(dim=0),
@@ -91,10 +101,6 @@ class AdversarialObjective(QAObjective):
             # Every process holds the whole figure, and the log sums over processes.
             tallies["mmd_loss"] = discrepancy * weights.sum()
         return loss + tallies["discriminator_loss"], tallies
-
-    def passes(self, examples: Sequence[Example]) -> list[list[Example]]:
-        # MMD compares every window of the step with every other.
-        return [list(examples)] if self.options.mmd else super().passes(examples)
 
     def parameter_groups(self) -> list[dict[str, Any]]:
         own = {"params": list(self.discriminator.parameters()), "peak_lr": self.options.discriminator_rate}

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from accelerate import Accelerator
 from safetensors.torch import save_file
 
 from trainer.data.leaks import Leaks
@@ -19,7 +18,8 @@ from trainer.display import progress_bar
 from trainer.errors import TrainerError
 from trainer.files import AnyPath
 from trainer.model import folder as files
-from trainer.model.hardware import start_accelerator
+from trainer.model.hardware import Processes
+from trainer.model.memory import release_memory
 from trainer.model.pretrained import Pretrained, load_pretrained, reinitialise_last_blocks
 from trainer.model.reader import Reader
 from trainer.options import FEWEST_EPOCHS, MAX_ANSWER_TOKENS, MOST_EPOCHS, AdversarialOptions, TrainOptions
@@ -72,27 +72,28 @@ def run_stage(stage: Stage, out: AnyPath, overwrite: bool, progress: bool) -> Tr
     files.refuse_as_output(stage.model, out)
     folder = RunFolder(Path(out), stage.fingerprint)
     if not folder.is_finished:
-        accelerator = start_accelerator(stage.options.device)
+        processes = Processes(stage.options.device)
         # The seed also decides a new QA head, re-initialised blocks and the discriminator.
         torch.manual_seed(stage.options.seed)
         pretrained = load_pretrained(stage.model)
         reinitialise_last_blocks(pretrained.model, stage.options.reinit_layers)
-        _train(stage, pretrained, accelerator, folder, overwrite, progress and accelerator.is_main_process)
-        accelerator.wait_for_everyone()
-        accelerator.free_memory()
+        _train(stage, pretrained, processes, folder, overwrite, progress and processes.is_main_process)
+        processes.wait_for_everyone()
+        del pretrained
+        release_memory(processes.device)
     return TrainResult.read(folder.path)
 
 
 def _train(
     stage: Stage,
     pretrained: Pretrained,
-    accelerator: Accelerator,
+    processes: Processes,
     folder: RunFolder,
     overwrite: bool,
     shown: bool,
 ) -> None:
     options = stage.options
-    on_device = options.model_copy(update={"device": str(accelerator.device)})
+    on_device = options.model_copy(update={"device": str(processes.device)})
     reader = Reader(pretrained, **on_device.reader_options)
     if isinstance(options, AdversarialOptions) and stage.domains:
         objective: QAObjective = AdversarialObjective(reader.network, options, stage.domains)
@@ -109,17 +110,17 @@ def _train(
     )
     score_start = validator.scores_start and pretrained.head_is_trained and not options.reinit_layers
 
-    with folder.claimed(overwrite) if accelerator.is_main_process else nullcontext():
-        accelerator.wait_for_everyone()
+    with folder.claimed(overwrite) if processes.is_main_process else nullcontext():
+        processes.wait_for_everyone()
         with progress_bar(shown) as bar:
             work = plan.tokens * (1 + validator.cost * validator.rounds(plan.steps))
-            monitor = Monitor(bar, shown and not stage.quiet, work, accelerator.device)
+            monitor = Monitor(bar, shown and not stage.quiet, work, processes.device)
             for line in _introduction(stage, plan, validator):
                 monitor.say(line)
-            history = Loop(accelerator, objective, validator, folder, monitor).run(
+            history = Loop(processes, objective, validator, folder, monitor).run(
                 sampler, plan, score_start, stage.deadline
             )
-        if accelerator.is_main_process:
+        if processes.is_main_process:
             _publish(stage, pretrained, objective, validator, history, folder)
 
 
@@ -146,7 +147,7 @@ def _introduction(stage: Stage, plan: Plan, validator: ScheduledValidator) -> li
     network = validator.reader.network
     lines = [
         f"{stage.name}: {len(stage.train):,} questions, epochs: {stage.epochs}, about {plan.steps:,} steps, "
-        f"on {network.device} in {'bf16' if network.bf16 else 'fp32'}."
+        f"on {network.device} in {network.precision}."
     ]
     if stage.leaks != Leaks():
         lines.append(str(stage.leaks))

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from accelerate import Accelerator
 from accelerate.utils import gather_object
 
 from trainer.data.questions import Questions
 from trainer.model.decoding import Candidate
+from trainer.model.hardware import Processes
 from trainer.model.reader import Reader
 from trainer.model.windows import Windower
 from trainer.options import TrainOptions, ValidationOptions
@@ -32,10 +32,10 @@ class Validator:
     options: ValidationOptions
     may_abstain: bool
 
-    def __call__(self, accelerator: Accelerator) -> tuple[Scores, float | None]:
+    def __call__(self, processes: Processes) -> tuple[Scores, float | None]:
         """The scores, and the no-answer threshold that gave them. Each question is read by one process."""
         self.reader.network.eval()
-        with accelerator.split_between_processes(list(range(len(self.questions)))) as rows:
+        with processes.split_between_processes(list(range(len(self.questions)))) as rows:
             mine = self.questions[np.array(rows, int)]
             candidates = gather_object(list(self.reader.candidates((q.question, q.context) for q in mine)))
         # Left in eval mode, the rest of the run would have no dropout.

@@ -59,13 +59,13 @@ def trained_on(monkeypatch):
 @pytest.fixture
 def token_clock(monkeypatch):
     """Time passes only as tokens are read or learnt."""
-    read, now = Network.forward, [0.0]
+    read, now = Network.collate, [0.0]
 
-    def forward(network, windows):
+    def collate(network, windows):
         now[0] += sum(map(len, windows)) * (0.068 if network.training and torch.is_grad_enabled() else 0.02)
         return read(network, windows)
 
-    monkeypatch.setattr(Network, "forward", forward)
+    monkeypatch.setattr(Network, "collate", collate)
     monkeypatch.setattr(time, "monotonic", lambda: now[0])
 
 
@@ -163,15 +163,15 @@ def test_a_wrong_generator_or_teacher_is_refused_before_any_training(adapt, trai
 
 
 def test_a_machine_that_slows_down_still_keeps_to_the_time(adapt, monkeypatch):
-    read, waited, clock = Network.forward, [0.0], time.monotonic
+    read, waited, clock = Network.collate, [0.0], time.monotonic
 
-    def forward(network, windows):
+    def collate(network, windows):
         # Slow only once the speed has been measured.
         if network.training or waited[0]:
             waited[0] += 0.4 * len(windows)
         return read(network, windows)
 
-    monkeypatch.setattr(Network, "forward", forward)
+    monkeypatch.setattr(Network, "collate", collate)
     monkeypatch.setattr(time, "monotonic", lambda: clock() + waited[0])
     result = adapt(toy(40, 2), val=toy(10, 3), test=toy(500, 4), minutes=4)
     assert result.record["seconds"] <= 240

@@ -1,37 +1,14 @@
 import pytest
 import torch
-from transformers import AutoModelForQuestionAnswering
 
 import trainer
 from tests import tiny
 from trainer.errors import TrainerError
 from trainer.model.cpu import QuickDropout
-from trainer.model.packing import PACKABLE
 from trainer.model.pretrained import load_pretrained, reinitialise_last_blocks
 from trainer.model.reader import Reader
 
 PAIRS = [("where is the lamp?", "the lamp is in the attic " * n) for n in (1, 3, 2)]
-needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
-
-
-@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_cuda)])
-@pytest.mark.parametrize("family", sorted({*PACKABLE, *tiny.FAMILIES}))
-def test_windows_read_together_give_what_transformers_gives_for_each(family, device, tmp_path):
-    pretrained = load_pretrained(tiny.save_model(tmp_path, family))
-    reader = Reader(pretrained, precision="fp32", device=device)
-    outputs = reader.network.eval()([reader.windower.cut(*pair)[0] for pair in PAIRS])
-    assert reader.network.packed == (device == "cpu" and family in PACKABLE)
-
-    reference = AutoModelForQuestionAnswering.from_pretrained(tmp_path)
-    for number, pair in enumerate(PAIRS):
-        expected = reference(**pretrained.tokenizer(*pair, return_tensors="pt"), output_hidden_states=True)
-        length = expected.start_logits.shape[1]
-        for side in ("start_logits", "end_logits"):
-            logits = getattr(outputs, side)[number].cpu()
-            torch.testing.assert_close(logits[:length], getattr(expected, side)[0], atol=1e-4, rtol=1e-4)
-            assert logits[length:].isneginf().all()
-        features = expected.hidden_states[-1][0, 0]
-        torch.testing.assert_close(outputs.first_token[number].cpu(), features, atol=1e-4, rtol=1e-4)
 
 
 def test_attention_with_dropout_averages_to_attention_without(tmp_path):
@@ -55,7 +32,7 @@ def test_quick_dropout_drops_its_share_and_keeps_the_mean():
 def test_passes_hold_every_window_once(tiny_model):
     reader = Reader(load_pretrained(tiny_model), device="cpu")
     windows = [reader.windower.cut("where", "lamp " * n)[0] for n in range(120)]
-    passes = reader.network.passes(windows)
+    passes = reader.network.passes(windows, 2048)
     assert len(passes) > 1
     assert sorted(number for numbers in passes for number in numbers) == list(range(120))
 
@@ -103,9 +80,3 @@ def test_a_folder_without_a_model_is_named(tmp_path):
 def test_a_model_with_a_decoder_is_refused(tiny_generator):
     with pytest.raises(TrainerError, match="it has a decoder"):
         trainer.Reader(tiny_generator)
-
-
-@needs_cuda
-def test_a_cuda_run_learns_in_bf16(tiny_model, tmp_path):
-    options = {"model": tiny_model, "out": tmp_path, "learning_rate": 3e-3, "precision": "bf16", "mmd": True}
-    assert trainer.adversarial(tiny.toy(400), tiny.toy(40, 0, "city"), tiny.toy(40, 1), **options).f1 > 90

@@ -5,6 +5,7 @@ from safetensors.torch import load_file
 import trainer
 from tests.tiny import save_model, toy
 from trainer.data.loading import load
+from trainer.model.hardware import to_device
 from trainer.model.pretrained import load_pretrained
 from trainer.model.reader import Reader
 from trainer.options import AdversarialOptions
@@ -28,7 +29,7 @@ def test_each_loss_sends_gradients_only_where_it_should(loss, reaches, tiny_mode
     domains = Domains.of(*sides, "binary")
     objective = AdversarialObjective(reader.network, options, domains)
     step = next(Sampler(load(sides), domains.classes, reader.windower, options, 1).steps(Position()))
-    objective(step.examples)[1][loss].backward()
+    objective(to_device(objective.collate(step.examples), reader.network.device))[1][loss].backward()
     model = reader.network.model
     parts = {"encoder": model.bert, "head": model.qa_outputs, "discriminator": objective.discriminator}
     touched = {

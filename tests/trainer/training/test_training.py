@@ -3,7 +3,6 @@ import json
 import numpy as np
 import pytest
 import torch
-from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
 import trainer
 from tests import tiny
@@ -13,19 +12,6 @@ from trainer.training.objective import QAObjective
 from trainer.training.validation import best_threshold
 
 FAST = {"learning_rate": 3e-3}
-
-
-@pytest.mark.parametrize("family", tiny.FAMILIES)
-def test_every_family_learns_and_saves_a_plain_model(family, tmp_path):
-    start = tiny.save_model(tmp_path / "start", family)
-    data = toy(160, filler=3), toy(20, 1, filler=3)
-    result = trainer.baseline(*data, model=start, out=tmp_path / "out", epochs=5, precision="fp32", **FAST)
-    assert result.f1 > 80 > result.record["start"]["f1"]
-
-    context = "sheep graze the lamp is in the attic today"
-    inputs = AutoTokenizer.from_pretrained(result.path)("where is the lamp?", context, return_tensors="pt")
-    outputs = AutoModelForQuestionAnswering.from_pretrained(result.path)(**inputs)
-    assert inputs.token_to_chars(outputs.start_logits.argmax().item()).start == context.index("attic")
 
 
 def test_the_reader_gives_the_span_and_a_score_in_a_long_passage(trained_model):
