@@ -1,53 +1,63 @@
 """Excel workbooks: every visible sheet that has the needed columns."""
 
-import datetime
-import re
-import warnings
 import zipfile
-from collections import defaultdict
+import zlib
 from collections.abc import Iterator
-from contextlib import closing
-from typing import Any, BinaryIO
-
-import openpyxl
-from openpyxl.utils import range_boundaries
+from contextlib import contextmanager
+from datetime import datetime
+from string import digits
+from typing import BinaryIO
+from xml.etree.ElementTree import Element, ParseError
 
 from augment.base.terminal import quoted
 from augment.reading import limits
 from augment.reading.columns import Columns
 from augment.reading.containers.grid import read_grid
+from augment.reading.containers.number_formats import shown
+from augment.reading.containers.workbook import Sheet, Workbook, column_index, unescaped
 from augment.reading.records import BrokenFileError, Item, NotADatasetError, UnreadableFileError
 
-_DAMAGED = "the workbook is cut off or damaged. Open it in a spreadsheet program and save it again."
-_ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-Fa-f])_")
-_MERGED_RANGE = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
-_PERCENT_FORMAT = re.compile(r"0(?:\.(0+))?%")
+# What zipfile and the XML parser raise, and what a part or a value that is missing or out of place does.
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    OSError,
+    RuntimeError,
+    ParseError,
+    LookupError,
+    ValueError,
+)
 
 
 def read_workbook(file: BinaryIO, size: int, columns: Columns) -> Iterator[Item]:
-    _check_archive(file, size)
-    # One view has the values that formulas last gave. The other has the formulas, for cells with no such
-    # value: programs that write a text such as "=1+1" store it as one.
-    with closing(_open(file, data_only=True)) as values, closing(_open(file, data_only=False)) as formulas:
-        sheets = [sheet for sheet in values.worksheets if sheet.sheet_state == "visible"]
-        strays: list[NotADatasetError] = []
-        for sheet in sheets:
-            try:
-                yield from read_grid(_rows(sheet, formulas[sheet.title]), columns)
-            except NotADatasetError as error:
-                strays.append(error)
-            except UnreadableFileError as error:
-                raise type(error)(f"in sheet {quoted(sheet.title)}, {error}") from None
-        if strays and len(strays) == len(sheets):
-            raise strays[0]
+    with _explaining_damage():
+        archive = zipfile.ZipFile(file)
+        _check_archive(archive.infolist(), size)
+        book = Workbook(archive)
+    strays: list[NotADatasetError] = []
+    for sheet in book.visible_sheets:
+        try:
+            yield from read_grid(_rows(book, sheet), columns)
+        except NotADatasetError as error:
+            strays.append(error)
+        except UnreadableFileError as error:
+            raise type(error)(f"in sheet {quoted(sheet.name)}, {error}") from None
+    if strays and len(strays) == len(book.visible_sheets):
+        raise strays[0]
 
 
-def _check_archive(file: BinaryIO, size: int) -> None:
+@contextmanager
+def _explaining_damage() -> Iterator[None]:
     try:
-        with zipfile.ZipFile(file) as archive:
-            members = archive.infolist()
-    except (zipfile.BadZipFile, NotImplementedError, ValueError):
-        raise BrokenFileError(_DAMAGED) from None
+        yield
+    except _DAMAGE as error:
+        raise BrokenFileError(
+            "the workbook is cut off or damaged. Open it in a spreadsheet program and save it again."
+        ) from error
+
+
+def _check_archive(members: list[zipfile.ZipInfo], size: int) -> None:
     if not any(member.filename.startswith("xl/") for member in members):
         raise NotADatasetError(
             "it is a zip archive and not an .xlsx workbook. Unpack it, or save it as .xlsx."
@@ -61,76 +71,71 @@ def _check_archive(file: BinaryIO, size: int) -> None:
         )
 
 
-def _open(file: BinaryIO, *, data_only: bool) -> Any:
-    try:
-        with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
-            return openpyxl.load_workbook(file, read_only=True, data_only=data_only, keep_links=False)
-    except Exception as error:  # openpyxl has no error class of its own for a damaged file
-        raise BrokenFileError(_DAMAGED) from error
-
-
-def _rows(sheet: Any, formula_sheet: Any) -> Iterator[tuple[str, list[str]]]:
-    # Some programs state the wrong size for a sheet, and openpyxl would stop there.
-    sheet.reset_dimensions()
-    formula_sheet.reset_dimensions()
-    name, width = quoted(sheet.title), 0
-    rows = zip(sheet.iter_rows(), formula_sheet.iter_rows(values_only=True), strict=True)
-    try:
-        merges = _merges(sheet)
-        merged: dict[int, tuple[int, str]] = {}  # by column: the last row of a merged cell, and its text
-        for number, (cells, formulas) in enumerate(rows, 1):
+def _rows(book: Workbook, sheet: Sheet) -> Iterator[tuple[str, list[str]]]:
+    name, number, width = quoted(sheet.name), 0, 0
+    cells = _CellReader(book)
+    merged: dict[int, tuple[int, str]] = {}  # by column: the last row of a merged cell, and its text
+    with _explaining_damage():
+        rows, merges = book.read(sheet)
+        for row in rows:
+            number = int(row.get("r") or number + 1)
             if number > limits.MAX_BLANK_LINES:
                 raise ValueError("more rows than a sheet can have")
-            texts = [_shown(cell, formula) for cell, formula in zip(cells, formulas, strict=True)]
-            # A sheet does not store the blank cells that end a row.
-            width = max(width, len(texts))
-            texts += [""] * (width - len(texts))
+            texts = cells.read(row)
             # People merge a passage's cell down beside its questions. Only the top one holds the text.
-            merged |= {
-                column: (last, texts[column]) for column, last in merges.get(number, []) if column < width
-            }
+            for column, last in merges.get(number, ()):
+                merged[column] = last, texts.get(column, "")
+            if not texts:
+                continue
             for column, (last, text) in merged.items():
                 if number <= last:
                     texts[column] = text
-            yield f"sheet {name}, row {number}", texts
-    except Exception as error:
-        raise BrokenFileError(_DAMAGED) from error
+            # A sheet does not store blank cells.
+            width = max(width, max(texts) + 1)
+            filled = [""] * width
+            for column, text in texts.items():
+                filled[column] = text
+            yield f"sheet {name}, row {number}", filled
 
 
-def _merges(sheet: Any) -> dict[int, list[tuple[int, int]]]:
-    """The column and last row of each merged cell, by its first row. Streaming, openpyxl does not tell."""
-    merges = defaultdict(list)
-    with sheet._get_source() as xml:
-        overlap = b""
-        while chunk := xml.read(limits.MEBIBYTE):
-            for match in _MERGED_RANGE.finditer(overlap + chunk):
-                column, first, _, last = range_boundaries(match[1].decode())
-                merges[first].append((column - 1, last))
-            overlap = chunk[-100:]
-    return merges
+class _CellReader:
+    def __init__(self, book: Workbook) -> None:
+        self._book = book
+        self._value, self._formula, self._inline = (book.namespace + tag for tag in ("v", "f", "is"))
+        # The last text in each column, since a passage may stand on its first question's row alone.
+        self._nearby: dict[int, str] = {}
 
-
-def _shown(cell: Any, formula: Any) -> str:
-    """The cell as its author saw it: 007 and 45% are stored as 7 and 0.45, with a format."""
-    value = cell.value
-    if value is None:
-        # A formula that gave "" has the type of a string, and is a blank cell.
-        return formula if isinstance(formula, str) and cell.data_type != "str" else ""
-    if isinstance(value, str):
-        return _ESCAPED_CONTROL.sub(lambda match: chr(int(match[1], 16)), value)
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
-        return value.date().isoformat()
-    if isinstance(value, int | float):
-        return _shown_number(value, cell.number_format or "")
-    return str(value)
-
-
-def _shown_number(value: float, number_format: str) -> str:
-    if percent := _PERCENT_FORMAT.fullmatch(number_format):
-        return f"{value:.{len(percent[1] or '')}%}"
-    if plain := re.fullmatch(r"(#,##)?(0+)(?:\.(0+))?", number_format):
-        grouping, digits, decimals = "," if plain[1] else "", len(plain[2]), len(plain[3] or "")
-        return f"{value:0{digits}{grouping}.{decimals}f}"
-    return str(int(value)) if value == int(value) else str(value)
+    def read(self, row: Element) -> dict[int, str]:
+        """The text of each cell that is not blank, by its column."""
+        book, column = self._book, -1
+        texts: dict[int, str] = {}
+        numbers: list[tuple[int, float | datetime, str | int]] = []
+        for cell in row:
+            reference = cell.get("r")
+            column = column_index(reference.rstrip(digits)) if reference else column + 1
+            kind = cell.get("t", "n")
+            if kind == "inlineStr" and (inline := cell.find(self._inline)) is not None:
+                text = book.text_of(inline)
+            elif not (value := cell.findtext(self._value)):
+                # Programs that write a text such as "=1+1" store it as a formula that has no value yet.
+                # A formula that gave "" has the type of a string, and is a blank cell.
+                formula = cell.findtext(self._formula)
+                text = "" if formula is None or kind == "str" else f"={formula}"
+            elif kind == "s":
+                text = book.strings[int(value)]
+            elif kind in ("n", "d"):
+                style = book.formats[int(cell.get("s", 0))] if book.formats else 0
+                if style or not value.isdigit():
+                    numbers.append(
+                        (column, float(value) if kind == "n" else datetime.fromisoformat(value), style)
+                    )
+                    continue
+                text = value
+            else:
+                text = str(bool(int(value))).upper() if kind == "b" else unescaped(value)
+            if text:
+                texts[column] = text
+        self._nearby |= texts
+        for column, number, style in numbers:
+            texts[column] = shown(number, style, book.counts_from_1904, self._nearby.values())
+        return texts
