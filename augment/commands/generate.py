@@ -12,35 +12,37 @@ from functools import partial
 from typing import Any
 
 from augment.base.errors import AugmentError
+from augment.commands.run_options import check_run, open_unlabelled
 from augment.commands.summary import GenerateResult
 from augment.copying.copier import Copier
 from augment.copying.fingerprint import fingerprint
 from augment.copying.pool import gather_pool
 from augment.ops.passage import Operation
-from augment.options import DEFAULT_ALPHA, ENGLISH, AugmentOptions
+from augment.options import AugmentOptions
 from augment.parallel.tasks import Job, Task, cut_tasks, versions_of
 from augment.parallel.workers import Save, ray_connection, run_locally, run_on_ray
 from augment.reading import Data, ReadOptions, Source, open_source
 from augment.reading.options import DEFAULT_OPTIONS
-from augment.text.terms import UserTerms
+from augment.text.terms import UserTerms, missing_terms
 from augment.writing import CorpusFolder, Shard
 
-__all__ = ["GenerateResult", "generate"]
+__all__ = ["GenerateResult", "check_options", "generate"]
 
 
 def generate(
     data: Data,
     out: str | os.PathLike,
     *,
-    n_aug: int = 4,
-    ops: Sequence[str | Operation] | None = None,
-    alpha: float | Mapping[str, float] = DEFAULT_ALPHA,
-    preset: str = "default",
-    seed: int = 0,
-    lang: str = ENGLISH,
+    n_aug: int = AugmentOptions.n_aug,
+    ops: Sequence[str | Operation] | None = AugmentOptions.ops,
+    alpha: float | Mapping[str, float] = AugmentOptions.alpha,
+    preset: str = AugmentOptions.preset,
+    seed: int = AugmentOptions.seed,
+    lang: str = AugmentOptions.lang,
     synonyms: str | os.PathLike | None = None,
     protect: str | os.PathLike | None = None,
     tagger: str | os.PathLike | None = None,
+    unlabelled: Data | None = None,
     originals: bool = True,
     workers: int | None = None,
     ray: str | None = None,
@@ -53,13 +55,16 @@ def generate(
     >>> result = generate("train.json", "out/train", n_aug=8, alpha={"sr": 0.3})
     >>> result.rows, result.copies_made
 
-    `AugmentOptions` describes the options from `n_aug` to `tagger`. The same inputs and options give the
-    same bytes, whatever `workers` (by default, up to one a core) or `ray` (a cluster's address) is. So
-    calling again finishes an interrupted run, mends a damaged shard, and leaves a sound corpus alone.
-    Another run's corpus is replaced only with `overwrite`.
+    `AugmentOptions` describes the options from `n_aug` to `tagger`. `unlabelled` is further text, with or
+    without questions, from which the operation `absent` may take passages.
+
+    The same inputs and options give the same bytes, whatever `workers` (by default, up to one a core) or
+    `ray` (a cluster's address) is. So calling again finishes an interrupted run, mends a damaged shard, and
+    leaves a sound corpus alone. Another run's corpus is replaced only with `overwrite`.
     """
     options = AugmentOptions(n_aug, ops, alpha, preset, seed, lang, synonyms, protect, tagger)
-    _check_run(options, originals, workers)
+    check_run(options, unlabelled, originals)
+    _check_workers(workers)
     terms = UserTerms.read(options)
     versions = versions_of(Copier(options, terms))
 
@@ -68,31 +73,55 @@ def generate(
         stack.enter_context(ray_connection(ray))
         show = stack.enter_context(_progress_bar(progress))
         source = stack.enter_context(open_source(data, read, bare_passages=options.makes_questions))
-        pool = gather_pool(options, source.batches())
+        with open_unlabelled(unlabelled, read) as further:
+            pool = gather_pool(options, source.batches(), further.batches() if further else ())
+        unseen = missing_terms(terms.protected, source.batches())
         job = Job(uuid.uuid4().hex, options, terms, pool, source.first_copy_number, originals, versions)
         recorded = _recorded_options(job, read)
+        if further:
+            # These files are inputs too, which the output must not replace.
+            source.report.sources += further.report.sources
+            source.report.notes += further.report.notes
+            recorded["unlabelled"] = _digest([(file.domain, file.sha256) for file in further.report.inputs])
         with CorpusFolder(out, source.report, recorded, engine=versions, overwrite=overwrite) as folder:
             kept = len(folder.shards)
             run = run_on_ray if ray else partial(run_locally, workers=workers)
             _make_shards(job, source, folder, run, show)
             manifest = folder.publish()
-    return GenerateResult(os.fspath(out), options, source.report, manifest, kept, tuple(folder.damaged))
+    return GenerateResult(
+        os.fspath(out), options, source.report, manifest, kept, tuple(folder.damaged), unseen
+    )
 
 
 def check_options(
-    *, originals: bool = True, workers: int | None = None, ray: str | None = None, **options: Any
-) -> None:
-    """Raise `AugmentError` where `generate` would refuse these options, without reading anything."""
-    _check_run(AugmentOptions(**options), originals, workers)
+    *,
+    n_aug: int = AugmentOptions.n_aug,
+    ops: Sequence[str | Operation] | None = AugmentOptions.ops,
+    alpha: float | Mapping[str, float] = AugmentOptions.alpha,
+    preset: str = AugmentOptions.preset,
+    seed: int = AugmentOptions.seed,
+    lang: str = AugmentOptions.lang,
+    synonyms: str | os.PathLike | None = None,
+    protect: str | os.PathLike | None = None,
+    tagger: str | os.PathLike | None = None,
+    unlabelled: Data | None = None,
+    originals: bool = True,
+    workers: int | None = None,
+    ray: str | None = None,
+) -> AugmentOptions:
+    """Raise `AugmentError` where `generate` would refuse these options, without reading anything.
+
+    Return the options that decide the copies, with the defaults filled in.
+    """
+    options = AugmentOptions(n_aug, ops, alpha, preset, seed, lang, synonyms, protect, tagger)
+    check_run(options, unlabelled, originals)
+    _check_workers(workers)
+    return options
 
 
-def _check_run(options: AugmentOptions, originals: bool, workers: int | None) -> None:
-    if not isinstance(originals, bool):
-        raise AugmentError(f"originals is true or false, not {originals!r}.")
-    if not originals and not options.n_aug:
-        raise AugmentError("--no-originals with --n-aug 0 leaves nothing to write. Drop one of them.")
-    if workers is not None and workers < 1:
-        raise AugmentError(f"--workers must be 1 or more, not {workers}.")
+def _check_workers(workers: int | None) -> None:
+    if workers is not None and not (isinstance(workers, int) and workers >= 1):
+        raise AugmentError(f"--workers must be 1 or more, not {workers!r}.")
 
 
 def _recorded_options(job: Job, read: ReadOptions) -> dict[str, Any]:
@@ -116,8 +145,8 @@ def _recorded_options(job: Job, read: ReadOptions) -> dict[str, Any]:
     }
 
 
-def _digest(terms: object) -> str:
-    return hashlib.sha256(json.dumps(terms).encode()).hexdigest()[:16]
+def _digest(content: object) -> str:
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
 
 
 def _make_shards(

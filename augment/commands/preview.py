@@ -5,6 +5,7 @@ from itertools import islice, pairwise
 
 import pyarrow as pa
 from rich.console import Group, RenderableType
+from rich.jupyter import JupyterMixin
 from rich.padding import Padding
 from rich.rule import Rule
 from rich.text import Text
@@ -12,6 +13,8 @@ from rich.text import Text
 from augment.base.errors import AugmentError
 from augment.base.terminal import counted, plain, printable, quoted
 from augment.commands.highlighting import EXCERPT_CHARACTERS, Mark, excerpt, stretches
+from augment.commands.run_options import check_run, open_unlabelled
+from augment.commands.summary import unseen_term_lines
 from augment.copying.copier import AugmentOptions, Copier, Copy
 from augment.copying.pool import gather_pool
 from augment.copying.single.rows import questions_of
@@ -20,9 +23,14 @@ from augment.ops.passage import Question
 from augment.options import OPERATIONS
 from augment.reading import Data, ReadOptions, Source, open_source
 from augment.reading.options import DEFAULT_OPTIONS
+from augment.text.terms import UserTerms, missing_terms
 
 SHOWN_QUESTIONS = 5
 ANSWER, REMOVED, ADDED = "bold underline yellow", "red strike", "bold green"
+
+
+class Preview(Group, JupyterMixin):
+    """Passages and their copies, which `rich.print` and a notebook show."""
 
 
 def preview(
@@ -30,8 +38,9 @@ def preview(
     *,
     options: AugmentOptions = AugmentOptions(),  # noqa: B008 - frozen
     passages: int = 3,
+    unlabelled: Data | None = None,
     read: ReadOptions = DEFAULT_OPTIONS,
-) -> RenderableType:
+) -> Preview:
     """The first passages and their copies, with edits and answers in colour.
 
     >>> rich.print(preview("train.json", options=AugmentOptions(ops=["sr"], alpha=0.3)))
@@ -39,14 +48,17 @@ def preview(
     if passages < 1:
         raise AugmentError(f"--passages must be 1 or more, not {passages}.")
     legend = Text.assemble(("answer", ANSWER), "  ", ("[-removed-]", REMOVED), "  ", ("{+added+}", ADDED))
+    check_run(options, unlabelled)
+    terms = UserTerms.read(options)
     with open_source(data, read, bare_passages=options.makes_questions) as source:
-        first_number = source.first_copy_number
-        pool = gather_pool(options, source.batches())
-        augmenter = Copier(options, first_number=first_number, pool=pool)
-        parts: list[RenderableType] = [source.report, legend] if source.report.has_findings else [legend]
+        with open_unlabelled(unlabelled, read) as further:
+            pool = gather_pool(options, source.batches(), further.batches() if further else ())
+        copier = Copier(options, terms, source.first_copy_number, pool)
+        parts: list[RenderableType] = [source.report] if source.report.has_findings else []
+        parts += [*map(plain, unseen_term_lines(missing_terms(terms.protected, source.batches()))), legend]
         for rows in islice(_passages(source), passages):
-            parts += _show_passage(rows, augmenter.copies(rows), options)
-    return Group(*parts)
+            parts += _show_passage(rows, copier.copies(rows), options)
+    return Preview(*parts)
 
 
 def _passages(source: Source) -> Iterator[pa.Table]:
@@ -75,16 +87,17 @@ def _show_passage(table: pa.Table, copies: list[Copy], options: AugmentOptions) 
         yield plain(
             f"{copy.op}: {OPERATIONS[copy.op].description if copy.op in OPERATIONS else 'copy'}", "bold"
         )
+        is_per_question = copy.op in OPERATIONS and OPERATIONS[copy.op].per_question
         before = {index: _wording(question, context) for index, question in enumerate(questions)}
         changed = [
             question
             for index, question in copy.questions
-            if index is None or _wording(question, copy.context) != before[index]
+            if index is None or is_per_question or _wording(question, copy.context) != before[index]
         ]
         for line in _show_questions(changed, copy.context):
             yield Padding(line, (0, 0, 0, 2), expand=False)
         kept = sum(index is not None for index, _ in copy.questions)
-        if kept and (left_out := len(questions) - kept):
+        if kept and not is_per_question and (left_out := len(questions) - kept):
             yield plain(
                 f"  without {left_out} of the original's {counted(len(questions), 'question')}", "dim"
             )
@@ -96,7 +109,7 @@ def _show_passage(table: pa.Table, copies: list[Copy], options: AugmentOptions) 
             yield framed(
                 _with_edits(context, marks, copy, shown, hide_cleaning=options.preset == "paper"), *shown
             )
-    if missing := options.n_aug - len(copies):
+    if missing := options.n_aug - len({copy.number for copy in copies}):
         yield plain(f"{missing} of {options.n_aug} copies could not be made: too little may change.", "dim")
 
 

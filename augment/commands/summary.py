@@ -6,19 +6,22 @@ from dataclasses import dataclass
 from typing import Any
 
 from rich.console import Group, RenderableType
+from rich.jupyter import JupyterMixin
 
-from augment.base.terminal import counted, plain
+from augment.base.terminal import counted, plain, quoted
 from augment.copying.batch.drafting import MARGIN
 from augment.options import OPERATIONS, AugmentOptions
 from augment.reading import ReadReport
 
+SHOWN_TERMS = 5
+
 
 @dataclass(frozen=True)
-class GenerateResult:
+class GenerateResult(JupyterMixin):
     """A copy is one passage with its questions, and a row is one question.
 
     Shards that were `kept` from an earlier run count like the rest. `repaired` names those that had been
-    damaged since, and were made again.
+    damaged since, and were made again. `unseen_terms` are those of `protect` that occur nowhere in the data.
     """
 
     out: str
@@ -27,6 +30,7 @@ class GenerateResult:
     manifest: dict[str, Any]
     kept: int
     repaired: tuple[str, ...]
+    unseen_terms: tuple[str, ...]
 
     @property
     def rows(self) -> int:
@@ -58,9 +62,8 @@ class GenerateResult:
         return sum((Counter(shard["tally"]) for shard in self.manifest["shards"]), Counter())
 
     def __rich__(self) -> RenderableType:
-        return Group(
-            self.report, *map(plain, [*self._copy_lines(), *self._language_lines(), *self._output_lines()])
-        )
+        lines = [*self._copy_lines(), *self._language_lines(), *unseen_term_lines(self.unseen_terms)]
+        return Group(self.report, *map(plain, [*lines, *self._output_lines()]))
 
     def _copy_lines(self) -> Iterator[str]:
         tally = self._tally
@@ -82,12 +85,17 @@ class GenerateResult:
 
     def _language_lines(self) -> Iterator[str]:
         options = self.options
-        can_run = "only swap and deletion can run" if options.is_eda_only else "sr and ri cannot run"
-        if options.usable_ops != options.op_names:
+        lacking = [op for op in options.op_names if op not in options.usable_ops]
+        if without_synonyms := [op for op in lacking if OPERATIONS[op].needs_synonyms]:
+            can_run = "only swap and deletion can run"
+            if not options.is_eda_only:
+                can_run = f"{' and '.join(without_synonyms)} cannot run"
             yield (
                 f"There are no synonyms for --lang {options.lang}, so {can_run}. "
-                "Pass --synonyms FILE for the other two operations."
+                "Pass --synonyms FILE to use the others too."
             )
+        if in_english := [op for op in lacking if op not in without_synonyms]:
+            yield f"Left out for --lang {options.lang}, since they work on English: {', '.join(in_english)}."
         english_only = options.english_only_ops
         if (foreign := self.passages_not_english) and not options.is_eda_only:
             if english_only:
@@ -114,3 +122,9 @@ class GenerateResult:
             yield f"Wrote {self.out}: {contents}, {self.kept:,} of them kept from an earlier run."
         else:
             yield f"Wrote {self.out}: {contents}."
+
+
+def unseen_term_lines(terms: tuple[str, ...]) -> Iterator[str]:
+    if terms:
+        shown = ", ".join(map(quoted, terms[:SHOWN_TERMS])) + ", …" * (len(terms) > SHOWN_TERMS)
+        yield f"--protect has {counted(len(terms), 'term')} that the data never uses: {shown}."
