@@ -18,6 +18,8 @@ class Collector:
         self._report = report
         self._passage_id = lru_cache(maxsize=1)(passage_id)
         self.highest_copy_number = 0
+        # Where each question was in its input, by its id. Only a caller that needs it sets a dict here.
+        self.places: dict[str, str] | None = None
 
     def add(self, checked: Checked, source: Input, file: InputFile) -> None:
         record, spans, labelled = checked
@@ -40,6 +42,8 @@ class Collector:
             if given_id:
                 meta = to_json(record.place, {"original_id": given_id} | json.loads(meta))
                 self._report.renamed_ids.append(RenamedId(file.path, given_id, question_id))
+        if self.places is not None:
+            self.places[question_id] = record.place
         if op == ORIGINAL:
             source_id = question_id
         if COPY_SUFFIX in question_id:

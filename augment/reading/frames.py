@@ -52,7 +52,7 @@ class Rows:
         return sink.sha256.hexdigest(), sink.size
 
 
-def parts_of(data: Data) -> list[str | os.PathLike[str] | Rows]:
+def parts_of(data: Data | Rows) -> list[str | os.PathLike[str] | Rows]:
     """The paths and the rows in memory that `data` is, or is a list of."""
     if isinstance(data, str | os.PathLike):
         return [data]
@@ -66,6 +66,8 @@ def parts_of(data: Data) -> list[str | os.PathLike[str] | Rows]:
 
 
 def as_rows(data: Any) -> Rows:
+    if isinstance(data, Rows):
+        return data
     if is_table(data):
         return Rows("the table", pa.table(data))
     if is_a(data, "polars", "DataFrame"):
@@ -116,6 +118,11 @@ def plain(value: Any) -> Any:
     return None if pandas and (value is pandas.NA or value is pandas.NaT) else value
 
 
+def named_levels(frame: Any) -> list[Any]:
+    """The levels of a pandas frame's index that count as columns."""
+    return [name for name in frame.index.names if name is not None and name not in frame.columns]
+
+
 def _is_from_frame_library(value: object) -> bool:
     return type(value).__module__.partition(".")[0] in ("pandas", "polars", "datasets")
 
@@ -141,9 +148,9 @@ def _transposed(columns: Iterable[tuple[Any, Any]]) -> list[dict[str, Any]]:
 
 
 def _pandas_rows(frame: Any) -> list[dict[str, Any]]:
-    """Not through Arrow, which refuses a column of mixed types. An index with a name counts as a column."""
-    levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
-    return _transposed([*((name, frame.index.get_level_values(name)) for name in levels), *frame.items()])
+    """Not through Arrow, which refuses a column of mixed types."""
+    levels = [(name, frame.index.get_level_values(name)) for name in named_levels(frame)]
+    return _transposed([*levels, *frame.items()])
 
 
 class _Digest:

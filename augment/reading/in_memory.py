@@ -11,7 +11,6 @@ from augment.reading.frames import Rows
 from augment.reading.inputs import Input
 from augment.reading.one_file import read_items
 from augment.reading.options import ReadOptions
-from augment.reading.progress import Progress
 from augment.reading.records import Item, Problem, UnreadableFileError
 from augment.reading.report import InputFile, ReadReport, Rejection
 
@@ -26,7 +25,6 @@ def read_in_memory(
     options: ReadOptions,
     collector: Collector,
     report: ReadReport,
-    progress: Progress,
 ) -> None:
     nowhere = Location(rows.name, "")
     source = Input(nowhere, nowhere, DOMAIN)
@@ -39,7 +37,7 @@ def read_in_memory(
             from augment.reading.sound_rows import pass_sound_rows
 
             items = pass_sound_rows(rows.batches(), source, file, columns, collector, report)
-        layout = read_items(items, source, file, columns, options, collector, report, progress)
+        layout = read_items(items, source, file, columns, options, collector, report)
         file.format = f"{layout} (in memory)"
     except UnreadableFileError as error:
         raise AugmentError(f"{rows.name.capitalize()}: {error}") from None

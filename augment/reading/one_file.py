@@ -16,7 +16,6 @@ from augment.reading.containers.detect import ContainerReader, NotTextError
 from augment.reading.inputs import DATA_EXTENSIONS, Input
 from augment.reading.layouts.detect import LayoutReader
 from augment.reading.options import ReadOptions
-from augment.reading.progress import Progress
 from augment.reading.records import BrokenFileError, Item, NotADatasetError, Problem, UnreadableFileError
 from augment.reading.report import InputFile, ReadReport, Rejection
 from augment.reading.spool import Spool
@@ -29,7 +28,6 @@ def read_questions(
     options: ReadOptions,
     collector: Collector,
     report: ReadReport,
-    progress: Progress,
 ) -> None:
     location = source.location
     container = ContainerReader(columns, options.encoding)
@@ -45,7 +43,7 @@ def read_questions(
                 items = pass_sound_rows(read_shard(stream, size), source, file, columns, collector, report)
             else:
                 items = container.read(stream, size)
-            layout = read_items(items, source, file, columns, options, collector, report, progress)
+            layout = read_items(items, source, file, columns, options, collector, report)
         if not source.sha256:
             file.format = f"{layout} ({container.name})"
         report.sources.append(source)
@@ -71,12 +69,11 @@ def read_items(
     options: ReadOptions,
     collector: Collector,
     report: ReadReport,
-    progress: Progress,
 ) -> str:
     """Check and collect the values of one input, from a file or from memory. Return their layout's name."""
     layout, checker = LayoutReader(columns), FileChecker(options.locate_by_question)
     try:
-        for result in progress.counting(layout.read(items)):
+        for result in layout.read(items):
             checker.add(result)
     except BrokenFileError as error:
         if not options.skip_invalid:

@@ -3,7 +3,7 @@
 import gc
 import mmap
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from itertools import groupby
@@ -24,7 +24,6 @@ from augment.reading.in_memory import read_in_memory
 from augment.reading.inputs import Input, find_inputs, named_after_argument
 from augment.reading.one_file import read_bare, read_questions
 from augment.reading.options import DEFAULT_OPTIONS, Data, ReadOptions
-from augment.reading.progress import Progress
 from augment.reading.report import InvalidDataError, ReadReport
 from augment.reading.store import Store, no_room
 
@@ -51,31 +50,32 @@ class Source:
 
 @contextmanager
 def open_source(
-    data: Data,
+    data: Data | Rows,
     options: ReadOptions = DEFAULT_OPTIONS,
     *,
     bare_passages: bool = False,
+    places: dict[str, str] | None = None,
     every_split: bool = False,
-    on_progress: Callable[[int], None] | None = None,
 ) -> Iterator[Source]:
     """Read and check all of `data`, so that any `AugmentError` comes before anything is written.
 
     `data` is a path, a URL, `NAME=PATH` or rows in memory, or a list of these.
     With `bare_passages`, a file or folder that holds no questions gives a row with `NO_QUESTION` for each
-    of its passages. `on_progress` is told now and then how many questions have been read.
+    of its passages.
+    `places` is filled with the place, such as "row 3", of each question that is read by itself, by its id.
 
     >>> with open_source("questions.csv", ReadOptions(columns={"context": "review"})) as source:
     ...     rows = sum(len(table) for table in source.batches())
     """
     report = ReadReport()
     collector = Collector(report)
+    collector.places = places
     columns = Columns(options.columns)
-    progress = Progress(on_progress)
     try:
         with _rare_cycle_collection(), ExitStack() as pipes:
             for argument in _arguments(data, report.notes, bare_passages, every_split):
                 if isinstance(argument, Rows):
-                    read_in_memory(argument, bare_passages, columns, options, collector, report, progress)
+                    read_in_memory(argument, bare_passages, columns, options, collector, report)
                     continue
                 files = [_reopenable(each, pipes) if bare_passages else each for each in argument]
                 is_bare = bare_passages and not any(holds_questions(each, options) for each in files)
@@ -83,7 +83,7 @@ def open_source(
                     if is_bare and read_bare(named_after_argument(each), options, collector, report):
                         continue
                     if not each.is_markdown_in_folder:
-                        read_questions(each, columns, options, collector, report, progress)
+                        read_questions(each, columns, options, collector, report)
             collector.store.finish()
         _measure(collector.store, report)
         _check_outcome(report, options, "questions or passages" if bare_passages else "questions")
@@ -109,7 +109,9 @@ def read_table(data: Data, options: ReadOptions = DEFAULT_OPTIONS) -> tuple[pa.T
         return pa.ipc.open_stream(pa.py_buffer(mapped)).read_all(), source.report
 
 
-def _arguments(data: Data, notes: list[str], prose: bool, every_split: bool) -> list[Rows | list[Input]]:
+def _arguments(
+    data: Data | Rows, notes: list[str], prose: bool, every_split: bool
+) -> list[Rows | list[Input]]:
     """What each argument holds, in their order: its rows, or its files."""
     parts = parts_of(data)
 

@@ -83,13 +83,6 @@ def test_shared_contexts_are_held_once_and_change_no_row(tmp_path):
     assert shared.to_pylist() == plain.to_pylist()
 
 
-def test_progress_counts_on_from_file_to_file(tmp_path, monkeypatch):
-    monkeypatch.setattr("augment.reading.progress.RECORDS_PER_REPORT", 4)
-    paths, told = [save_jsonl(tmp_path / name, scattered(3)) for name in ("a", "b", "c")], []
-    with open_source(paths, on_progress=told.append):
-        assert told == [4, 8]
-
-
 @pytest.mark.parametrize("indent", [None, 1])
 @pytest.mark.parametrize("shape", ["rows", "wrapped rows", "many articles", "one article"])
 def test_a_document_larger_than_a_record_is_read_in_parts(tmp_path, monkeypatch, shape, indent):
