@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
@@ -49,6 +49,11 @@ OPERATIONS = {
     "typo": BuiltIn("typos", "typo:make_typos"),
     "cloze": BuiltIn("cloze questions", "cloze:make_cloze_questions",
                      needs_english=True, makes_questions=True),
+    "absent": BuiltIn("absent answers", "absent:make_unanswerable",
+                      per_question=True, borrows=True, searches=True),
+    "decoy": BuiltIn("decoy sentences", "decoy:insert_decoy",
+                     per_question=True, needs_english=True, borrows=True),
+    "spoken": BuiltIn("spoken questions", "spoken:speak_questions", needs_english=True),
 }
 # fmt: on
 # Nothing is known of a user's function, so it is given all that it might use.
@@ -58,6 +63,7 @@ EDA_OPERATIONS = tuple(name for name, op in OPERATIONS.items() if op.function is
 PRESETS = {
     "default": dict.fromkeys(EDA_OPERATIONS, 1),
     "paper": dict.fromkeys(EDA_OPERATIONS, 1),
+    "robust": {"absent": 2, "decoy": 1, "spoken": 1},
 }
 ENGLISH = "en"
 DEFAULT_ALPHA = 0.1
@@ -71,7 +77,8 @@ class AugmentOptions:
     ops: the operations to draw from, one for each copy: names, and functions of the user's own.
         Left out, they are the preset's.
     alpha: the share of a passage's words to change, for all operations or by operation (0.1 for the rest).
-    preset: "default" keeps the text natural; "paper" is the paper's procedure.
+    preset: "default" keeps the text natural; "paper" is the paper's procedure; "robust" makes rows
+        like those that a reader meets in use: wrong passages, misleading sentences and spoken questions.
     lang: a spaCy language code.
     synonyms, protect: files of further synonyms, and of terms never to touch.
     tagger: the name or folder of a spaCy pipeline, for parts of speech and entities.
@@ -161,6 +168,10 @@ class AugmentOptions:
             for op in self.usable_ops
             if (is_english or not self._needs_english(op)) and (has_questions or _traits(op).makes_questions)
         }
+
+    def with_seed(self, seed: int) -> "AugmentOptions":
+        is_presets_own = set(self.op_names) == set(PRESETS[self.preset])
+        return replace(self, seed=seed, ops=None if is_presets_own else self.ops)
 
     def alpha_of(self, op: str) -> float:
         return float(self.alpha.get(op, DEFAULT_ALPHA) if isinstance(self.alpha, Mapping) else self.alpha)

@@ -1,8 +1,11 @@
 """Make copies of passages: as corpus rows for `generate`, or one by one, with their edits, to look at."""
 
+import gc
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import copy as shallow_copy
 from itertools import accumulate, chain, pairwise
 
 import numpy as np
@@ -11,17 +14,18 @@ import pyarrow as pa
 from augment import lexicon
 from augment.copying.batch.drafting import MARGIN, BatchDrafter
 from augment.copying.batch.rows import Rows
-from augment.copying.pool import Pool
+from augment.copying.lineage import own_row
+from augment.copying.pool import Pool, sample_of
 from augment.copying.single.drafting import PassageDrafter, Seen
 from augment.copying.single.rows import Row, questions_of, rows_of, to_table
 from augment.ops.apply import Copy, apply
+from augment.ops.collection import Collection
 from augment.ops.draws import seed_passages
 from augment.ops.edits import Replace
 from augment.ops.passage import Others, Passage
 from augment.options import ENGLISH, AugmentOptions
 from augment.text.analysis import Analyser, Analysis
 from augment.text.edits import Edits
-from augment.text.spans import Span
 from augment.text.terms import UserTerms
 
 __all__ = ["AugmentOptions", "Copier", "Copy"]
@@ -54,14 +58,26 @@ class Copier:
         self.options = options
         self._analyser = Analyser(options, UserTerms.read(options) if terms is None else terms)
         self._first_number = first_number
-        is_english = options.lang == ENGLISH
-        self._pool = pool or {}
+        self._take_pool(pool or {})
+
+    def again(self, *, seed: int, first_number: int, pool: Pool | None) -> "Copier":
+        """A copier for other rows, which keeps what this one has learnt about words, and its tagger."""
+        other = shallow_copy(self)
+        other.options, other._first_number = self.options.with_seed(seed), first_number
+        if (pool or {}) != self._pool:
+            other._take_pool(pool or {})
+        return other
+
+    def _take_pool(self, pool: Pool) -> None:
+        is_english = self.options.lang == ENGLISH
+        self._pool = pool
         self._others = {
             domain: Others(
-                Passage(each.text, name, self._analyser, (), is_english) for name, each in sample.items()
+                Passage(text, name, self._analyser, (), is_english) for name, text in sample_of(lenders)
             )
-            for domain, sample in self._pool.items()
+            for domain, lenders in self._pool.items()
         }
+        self._collections = {domain: Collection(lenders.values()) for domain, lenders in self._pool.items()}
 
     @property
     def engine(self) -> dict[str, object]:
@@ -85,7 +101,8 @@ class Copier:
             analysis, seen, tally = self._analyse(grouped)
             eda = self._eda_drafter(grouped, analysis, seen).run()
             return grouped.with_copies(eda, self._first_number, originals=originals), eda.tally + tally
-        records, made, tally = self._one_by_one(grouped)
+        with _collector_paused():
+            records, made, tally = self._one_by_one(grouped)
         written = (
             rows_of(own, copies, self._pool.get(self._domain(own), {}), originals=originals)
             for own, copies in zip(records, made, strict=True)
@@ -137,22 +154,35 @@ class Copier:
     def _passages(self, records: list[list[Row]], analysis: Analysis) -> Iterator[Passage]:
         words = analysis.words
         free = np.flatnonzero(words.free(MARGIN) & words.ordinary)
-        spans = tuple(map(Span, words.start[free].tolist(), words.end[free].tolist()))
+        spans = np.column_stack([words.start[free], words.end[free]])
         bounds = pairwise(np.searchsorted(free, words.first_word).tolist())
         for rows, is_foreign, (first, stop) in zip(records, analysis.foreign.tolist(), bounds, strict=True):
             yield Passage(
                 rows[0]["context"],
-                rows[0]["passage_id"],
+                own_row(rows)["passage_id"],
                 self._analyser,
                 questions_of(rows),
                 is_english=self.options.lang == ENGLISH and not is_foreign,
-                free_words=spans[first:stop],
+                free_word_bounds=spans[first:stop],
+                collection=self._collections.get(self._domain(rows)) or Collection(),
                 sample=self._others.get(self._domain(rows)) or Others(),
             )
 
     def _domain(self, rows: list[Row]) -> str:
         """Domains past the pool's limit share the sample that has no name."""
         return rows[0]["domain"] if rows[0]["domain"] in self._pool else ""
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Drafting makes many small objects that last until the batch ends, so scanning them only costs time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _edits_of(edits: Edits, passage: int) -> list[Replace]:

@@ -1,7 +1,7 @@
 """The record, in a copy's `meta`, of the other passages and the question that it was made from."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import orjson
@@ -14,6 +14,16 @@ _KEY = json.dumps(MADE_FROM)
 def borrowed_by(meta: str) -> tuple[str, ...]:
     """The ids of the other passages that a row holds something of."""
     return tuple(_split(meta)[1].get("passages", ()))
+
+
+def own_row(rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    """Among rows that share a context, one whose `passage_id` names that text or its original.
+
+    The rows that `absent` brought from other passages list it as borrowed, so they have borrowed more.
+    """
+    if all(row["passage_id"] == rows[0]["passage_id"] for row in rows):
+        return rows[0]
+    return min(rows, key=lambda row: len(borrowed_by(row["meta"])))
 
 
 def with_lineage(source: dict[str, Any], question: str, borrowed: Iterable[str]) -> str:

@@ -63,6 +63,26 @@ def is_english(word: str) -> bool:
     return word in known or word.replace("’", "'").replace("'", "-").partition("-")[0] in known
 
 
+@lru_cache(1 << 16)
+def is_verb(word: str, *, inflected: bool = False) -> bool:
+    """Tell whether a lower-case word can be a verb's plain form, or with `inflected` any form of one."""
+    return any(f"{lemma}/v" in _table(PAPER_TABLE) for lemma in (_lemmas(word, "v") if inflected else [word]))
+
+
+@lru_cache(1 << 16)
+def is_past(word: str) -> bool:
+    """Tell whether a lower-case word can be a verb's past tense or past participle."""
+    is_irregular = f"{word}>v" in _table(PAPER_TABLE) and not word.endswith(("ing", "s"))
+    return is_irregular or (word.endswith("ed") and not is_verb(word) and is_verb(word, inflected=True))
+
+
+@lru_cache(1 << 16)
+def may_be_noun(word: str) -> bool:
+    """Tell whether a lower-case word has a sense as a noun, or is unknown, as most terms of a field are."""
+    is_listed = any(f"{lemma}/n" in _table(PAPER_TABLE) for lemma in _lemmas(word, "n"))
+    return (is_listed and not is_past(word)) or not is_english(word)
+
+
 def shared_words() -> dict[str, str]:
     return _table(SHARED_TABLE)
 

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from rich.text import Text
 
-from augment.base.errors import AugmentError
+from augment.base.files import Location
+from augment.base.output import Output
 from augment.base.terminal import plain
 from augment.lexicon import DEFAULT_TABLE, PAPER_TABLE, SEPARATOR, SHARED_TABLE, english
 from augment.lexicon.selection import Selector
@@ -52,14 +53,11 @@ def build_lexicon(out: Path, wordnet: Path | None = None) -> LexiconResult:
         PAPER_TABLE: _encode({**paper, **irregular}),
         LICENCE: source.licence.encode(),
     }
-    try:
-        Path(out).mkdir(parents=True, exist_ok=True)
+    with Output(Location.parse(out)) as output:
+        output.clear()
         for name, data in files.items():
-            Path(out, name).write_bytes(data)
-    except OSError as error:
-        raise AugmentError(
-            f"Cannot write the lexicon to {out}: {error.strerror}. Choose another --out."
-        ) from error
+            output.write(output.new / name, data)
+        output.publish(list(files))
     with_synonyms = sum(map(bool, default.values()))
     return LexiconResult(Path(out), with_synonyms, len(paper), sum(map(len, files.values())))
 

@@ -35,6 +35,20 @@ NEGATIONS = frozenset(
     """.split()  # noqa: SIM905
 )
 
+# Of common verbs only. WordNet lists irregular forms, but does not tell a past from a participle.
+_IRREGULAR_PASTS = dict(
+    pair.split(">")
+    for pair in """
+    become>became begin>began break>broke bring>brought build>built buy>bought catch>caught choose>chose
+    come>came cost>cost cut>cut do>did draw>drew drive>drove eat>ate fall>fell feel>felt fight>fought
+    find>found fly>flew get>got give>gave go>went grow>grew have>had hear>heard hit>hit hold>held keep>kept
+    know>knew lead>led leave>left lose>lost make>made mean>meant meet>met occur>occurred pay>paid
+    plan>planned put>put read>read refer>referred rise>rose run>ran say>said see>saw seek>sought sell>sold
+    send>sent set>set sing>sang sit>sat speak>spoke spend>spent stand>stood stop>stopped take>took
+    teach>taught tell>told think>thought wear>wore win>won write>wrote
+    """.split()  # noqa: SIM905
+)
+
 # Spelling misleads about the first sound in "an hour", "a unit", "a eulogy" and "an MRI".
 _STARTS_WITH_VOWEL_SOUND = re.compile(
     r"[AEFHILMNORSX][A-Z\d]{0,2}\b|8|1[18]\b|x-"
@@ -56,3 +70,25 @@ def indefinite_article(word: str, old_article: str = "a") -> str:
     if old_article.isupper():
         return indefinite_article(word.lower()).upper()
     return "an" if _STARTS_WITH_VOWEL_SOUND.match(word) else "a"
+
+
+def with_s(lemma: str) -> str:
+    """The regular plural of a noun."""
+    if lemma.endswith(("s", "x", "z", "ch", "sh")):
+        return lemma + "es"
+    return re.sub("(?<=[^aeiou])y$", "ie", lemma) + "s"
+
+
+def third_person(verb: str) -> str:
+    if verb == "have":
+        return "has"
+    return verb + "es" if re.search("[^aeiou]o$", verb) else with_s(verb)
+
+
+def with_ed(verb: str) -> str:
+    """The regular past of a verb."""
+    return re.sub("(?<=[^aeiou])y$", "i", verb).removesuffix("e") + "ed"
+
+
+def past_tense(verb: str) -> str:
+    return _IRREGULAR_PASTS.get(verb) or with_ed(verb)

@@ -2,6 +2,7 @@
 
 import re
 
+from augment.lexicon.english import third_person, with_ed, with_s
 from augment.lexicon.wordnet import WordNet
 
 BASE = "base"
@@ -46,15 +47,14 @@ def _plural(lemma: str, irregular: list[str]) -> dict[str, str]:
         return {"s": "persons"}
     if lemma.endswith("man") and lemma not in ("human", "shaman", "talisman"):
         return {"s": lemma.removesuffix("man") + "men"}
-    return {"s": irregular[0] if irregular else _with_s(lemma)}
+    return {"s": irregular[0] if irregular else with_s(lemma)}
 
 
 def _present(lemma: str, irregular: list[str]) -> dict[str, str]:
     third = [form for form in irregular if form.endswith("s")]
     ing = [form for form in irregular if form.endswith("ing")]
-    regular_third = lemma + "es" if re.search("[^aeiou]o$", lemma) else _with_s(lemma)
     regular_ing = re.sub("(?<=[^eoy])e$", "", re.sub("ie$", "y", lemma)) + "ing"
-    return {"s": third[0] if third else regular_third, "ing": ing[0] if ing else regular_ing}
+    return {"s": third[0] if third else third_person(lemma), "ing": ing[0] if ing else regular_ing}
 
 
 def _past(lemma: str, irregular: list[str]) -> dict[str, str]:
@@ -63,11 +63,5 @@ def _past(lemma: str, irregular: list[str]) -> dict[str, str]:
     if _UNSURE_PAST.fullmatch(lemma):
         return {}
     if not irregular:
-        return {"ed": re.sub("(?<=[^aeiou])y$", "i", lemma).removesuffix("e") + "ed"}
+        return {"ed": with_ed(lemma)}
     return {"ed": past[0]} if len(past) == 1 and past[0].endswith(("d", "t", "de")) else {}
-
-
-def _with_s(lemma: str) -> str:
-    if lemma.endswith(("s", "x", "z", "ch", "sh")):
-        return lemma + "es"
-    return re.sub("(?<=[^aeiou])y$", "ie", lemma) + "s"

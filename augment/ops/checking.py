@@ -22,7 +22,9 @@ def check_edit(edit: object, passage: Passage) -> None:
 
 def _problem(edit: object, passage: Passage) -> str | None:
     size = len(passage.text)
-    if not isinstance(edit, Replace | Move | EditQuestion | DropQuestion | AddQuestion | Borrow):
+    if isinstance(edit, Borrow):
+        return None
+    if not isinstance(edit, Replace | Move | EditQuestion | DropQuestion | AddQuestion):
         return "is not a Replace, Move, EditQuestion, DropQuestion or AddQuestion"
     if isinstance(edit, Replace | Move) and not _ascend(edit.start, edit.end, size):
         return f"is not a range of the passage's {size} characters"
@@ -47,8 +49,12 @@ def _problem(edit: object, passage: Passage) -> str | None:
 
 
 def _ascend(*numbers: Any) -> bool:
-    are_whole = all(type(number) is int or isinstance(number, Integral) for number in numbers)
-    return are_whole and [0, *numbers] == sorted([0, *numbers])
+    previous: Any = 0
+    for number in numbers:
+        if not (type(number) is int or isinstance(number, Integral)) or number < previous:
+            return False
+        previous = number
+    return True
 
 
 def _is_text(text: object) -> bool:

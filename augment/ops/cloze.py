@@ -6,17 +6,17 @@ cannot be answered by matching its words.
 
 import random
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import regex
 
 from augment.ops.cloze_wording import ask, noun_phrases
-from augment.ops.edits import AddQuestion, DropQuestion, Edit, Replace
+from augment.ops.edits import AddQuestion, DropQuestion, Edit
 from augment.ops.passage import Passage
+from augment.ops.sentence_edits import remove_sentences
 from augment.text.entities import Entity
 from augment.text.sentences import content_stems
-from augment.text.spans import Ranges, Span
+from augment.text.spans import Ranges
 
 MOST_QUESTIONS = 8
 MOST_ANSWERS = 10
@@ -52,7 +52,7 @@ def make_cloze_questions(passage: Passage, rng: random.Random) -> list[Edit]:
         if not answers or key in questions or source.sentence in removed or gone & answering:
             continue
         if question := ask(passage, source.entity, sentences[source.sentence]):
-            asked, stems = content_stems(question), passage.once(_stems)
+            asked, stems = content_stems(question), passage.sentence_stems
             answers = sorted(answers, key=lambda each: -len(asked & stems[each.sentence]))[:MOST_ANSWERS]
             questions[key] = AddQuestion(question, [answer.entity[:2] for answer in answers])
             removed = gone
@@ -60,11 +60,7 @@ def make_cloze_questions(passage: Passage, rng: random.Random) -> list[Edit]:
     if not questions:
         return []
     dropped = [DropQuestion(index) for index in range(len(passage.questions))]
-    return [*dropped, *_remove(sentences, removed), *questions.values()]
-
-
-def _stems(passage: Passage) -> list[frozenset[str]]:
-    return [content_stems(passage[sentence]) for sentence in passage.sentences]
+    return [*dropped, *remove_sentences(sentences, removed), *questions.values()]
 
 
 def _mentions(passage: Passage) -> tuple[list[list[_Mention]], list[list[_Mention]]]:
@@ -87,13 +83,3 @@ def _mentions(passage: Passage) -> tuple[list[list[_Mention]], list[list[_Mentio
         elif not (kind == "number" and _BARE_NUMBER.fullmatch(text)):
             recurring += [group] * (1 if kind == "phrase" and " " not in text else 3)
     return recurring, single
-
-
-def _remove(sentences: Sequence[Span], removed: set[int]) -> Iterator[Replace]:
-    """A sentence takes the gap after it along, or the one before it where no sentence is left to follow."""
-    last_kept = max(number for number in range(len(sentences)) if number not in removed)
-    for number in sorted(removed):
-        if number < last_kept:
-            yield Replace(sentences[number].start, sentences[number + 1].start, "")
-        else:
-            yield Replace(sentences[number - 1].end, sentences[number].end, "")

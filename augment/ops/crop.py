@@ -39,7 +39,7 @@ def crop(passage: Passage, rng: random.Random) -> list[Edit]:
 def _evidence(passage: Passage) -> dict[int, tuple[int, int]]:
     """By question, the first and last sentence that it needs. Some data marks every mention as an answer."""
     starts = [sentence.start for sentence in passage.sentences]
-    stems = [content_stems(passage[sentence]) for sentence in passage.sentences]
+    stems = passage.sentence_stems
     evidence = {}
     for index, question in enumerate(passage.questions):
         asked = content_stems(question.text)

@@ -3,9 +3,10 @@
 import random
 from typing import NamedTuple
 
-from augment.ops.edits import Borrow, Edit, Replace
+from augment.ops.edits import Borrow, Edit
 from augment.ops.passage import Others, Passage
-from augment.text.sentences import content_stems, is_finished, separator_after
+from augment.ops.sentence_edits import insert_sentence
+from augment.text.sentences import content_stems, is_finished
 
 MOST_SENTENCES = 20
 _DRAWS_PER_SENTENCE = 12
@@ -28,13 +29,7 @@ def insert_distractors(passage: Passage, rng: random.Random) -> list[Edit]:
         if len(chosen) < wanted and passage.once(_Judge).is_harmless(sentence):
             chosen[sentence.text] = sentence.passage_id
     edits: list[Edit] = [Borrow(lender) for lender in chosen.values()]
-    for text in chosen:
-        place = rng.randrange(len(own) + 1)
-        if place < len(own):
-            edits.append(Replace(own[place].start, own[place].start, text + separator_after(text)))
-        else:
-            edits.append(Replace(own[-1].end, own[-1].end, separator_after(passage[own[-1]]) + text))
-    return edits
+    return edits + [insert_sentence(passage, rng.randrange(len(own) + 1), text) for text in chosen]
 
 
 def _sentences(others: Others) -> list[_Sentence]:

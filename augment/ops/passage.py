@@ -4,16 +4,18 @@ import random
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias
+
+import numpy as np
 
 from augment.corpus.schema import NO_ANSWER_MARKERS
+from augment.ops.collection import Analysed, Collection, Result
 from augment.ops.edits import Edit
 from augment.text.analysis import Analyser
 from augment.text.entities import Entity, find_entities
-from augment.text.sentences import split_sentences
+from augment.text.sentences import content_stems, split_sentences
 from augment.text.spans import Ranges, Span
 
-Result = TypeVar("Result")
 _EVERYTHING = "*"
 
 
@@ -25,20 +27,6 @@ class Question:
     answers: tuple[Span, ...] = ()
     aliases: tuple[str, ...] = ()
     labelled: bool = True
-
-
-class Analysed:
-    """Keeps what operations work out, so that they need not do so for each copy."""
-
-    @cached_property
-    def _results(self) -> dict[object, Any]:
-        return {}
-
-    def once(self, analyse: Callable[[Any], Result]) -> Result:
-        """`analyse(self)`, which is called only the first time."""
-        if analyse not in self._results:
-            self._results[analyse] = analyse(self)
-        return self._results[analyse]
 
 
 class Others(Analysed):
@@ -74,7 +62,7 @@ class Passage(Analysed):
 
     id: the corpus's `passage_id`, which a passage shares with its copies.
     alpha: what --alpha gives for the operation that is running.
-    free_words: the words that the EDA operations may change, which no answer depends on.
+    collection: the domain's passages with their questions, for the built-in operations.
     """
 
     text: str
@@ -83,7 +71,8 @@ class Passage(Analysed):
     questions: Sequence[Question] = ()
     is_english: bool = True
     alpha: float = 0.1
-    free_words: Sequence[Span] = field(default=(), repr=False)
+    free_word_bounds: np.ndarray = field(default_factory=lambda: np.empty((0, 2), int), repr=False)
+    collection: Collection = field(default_factory=Collection, repr=False)
     sample: Others = field(default_factory=Others, repr=False)
 
     def __getitem__(self, span: tuple[int, int] | Entity) -> str:
@@ -102,6 +91,19 @@ class Passage(Analysed):
     @cached_property
     def answers(self) -> Sequence[Span]:
         return tuple(sorted({answer for question in self.questions for answer in question.answers}))
+
+    @cached_property
+    def free_words(self) -> Sequence[Span]:
+        """The words that the EDA operations may change, which no answer depends on."""
+        return tuple(map(Span._make, self.free_word_bounds.tolist()))
+
+    @cached_property
+    def stems(self) -> frozenset[str]:
+        return content_stems(self.text)
+
+    @cached_property
+    def sentence_stems(self) -> Sequence[frozenset[str]]:
+        return tuple(content_stems(self[sentence]) for sentence in self.sentences)
 
     @cached_property
     def protected(self) -> Ranges:

@@ -55,13 +55,12 @@ def _rephrased(text: str, passage: Passage, rng: random.Random) -> str:
 
 
 def _with_synonym(text: str, passage: Passage, rng: random.Random) -> str:
-    in_passage = passage.once(_stems)
     choices = [
         (span, synonym)
         for span, synonyms in _synonyms(text, passage)
         for synonym in synonyms
         # A word of the passage could point the question at something else there.
-        if in_passage.isdisjoint(content_stems(synonym))
+        if passage.stems.isdisjoint(content_stems(synonym))
     ]
     if not choices:
         return text
@@ -74,10 +73,6 @@ def _synonyms(text: str, passage: Passage) -> Iterator[tuple[tuple[int, int], tu
     for word in WORD.finditer(text):
         if word[0] in SYNONYMS and not _OTHER_SENSE.match(text, word.start()):
             yield word.span(), SYNONYMS[word[0]]
-
-
-def _stems(passage: Passage) -> frozenset[str]:
-    return content_stems(passage.text)
 
 
 def _as_query(text: str, passage: Passage, rng: random.Random) -> str:

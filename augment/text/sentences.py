@@ -1,5 +1,7 @@
 """Split one text into sentences or words, by rule."""
 
+from itertools import chain
+
 import regex
 
 from augment.lexicon.english import FUNCTION_WORDS
@@ -26,10 +28,12 @@ _GAP = regex.compile(
          ) (?=[^\s{_MARK}])""",
     regex.VERBOSE,
 )
+_GAP_IN_LOWER_CASE = regex.compile(_GAP.pattern.replace(r"(?!\p{Ll})", ""), regex.VERBOSE)
 _FINISHED = regex.compile(rf"[.!?…؟।。！？]{_CLOSERS}$")
 _ENDS_UNSPACED = regex.compile(rf"[{UNSPACED}。！？」』]$")
 _CLUSTER = regex.compile(r"\X")
 _STEM_LETTERS = 5
+_CACHED_RUNS = 1 << 17
 
 
 def split_sentences(text: str, whole: Ranges) -> list[Span]:
@@ -43,7 +47,8 @@ def split_sentences(text: str, whole: Ranges) -> list[Span]:
     if whole.spans:
         first, last = min(first, whole.spans[0].start), max(last, whole.spans[-1].end)
     sentences = []
-    for match in _GAP.finditer(text):
+    # In a text with no capitals at all, a sentence begins in lower case too.
+    for match in (_GAP_IN_LOWER_CASE if text.islower() else _GAP).finditer(text):
         end, start = match.span("gap")
         if not whole.overlap(end, start):
             sentences.append(Span(first, end))
@@ -64,5 +69,22 @@ def separator_after(sentence: str) -> str:
 
 def content_stems(text: str) -> frozenset[str]:
     """The beginnings of the words that carry meaning: a rough way to tell that two texts share a subject."""
-    words = WORD.findall(text.lower().replace("-", " "))
-    return frozenset(word.removesuffix("s")[:_STEM_LETTERS] for word in words if word not in FUNCTION_WORDS)
+    return frozenset(stems_in_order(text))
+
+
+def stems_in_order(text: str) -> tuple[str, ...]:
+    return tuple(chain.from_iterable(map(_STEMS.__getitem__, text.lower().split())))
+
+
+class _Stems(dict[str, tuple[str, ...]]):
+    """The stems of each run of characters between spaces. Looking one up is far quicker than splitting it."""
+
+    def __missing__(self, run: str) -> tuple[str, ...]:
+        words = [run] if run.isascii() and run.isalpha() else WORD.findall(run.replace("-", " "))
+        stems = tuple(word.removesuffix("s")[:_STEM_LETTERS] for word in words if word not in FUNCTION_WORDS)
+        if len(run) < 30 and len(self) < _CACHED_RUNS:
+            self[run] = stems
+        return stems
+
+
+_STEMS = _Stems()

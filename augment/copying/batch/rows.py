@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from augment.base.arrays import expand, integers, offsets_of, strings, take_shared, to_numpy
 from augment.copying.batch.drafting import Copies, gather
+from augment.copying.lineage import own_row
 from augment.corpus.passages import passage_bounds
 from augment.corpus.schema import ANSWERS, COPY_SUFFIX, SCHEMA
 from augment.text.edits import Passages
@@ -48,7 +49,14 @@ class Rows:
 
     def families(self) -> list[tuple[str, str]]:
         """Name each passage's original. Where the input is a corpus, its copies share that name."""
-        return list(zip(self._by_passage("domain"), self._by_passage("passage_id"), strict=True))
+        names, ids = self._by_passage("passage_id"), self._columns["passage_id"]
+        owner, _ = expand(np.diff(self._bounds))
+        strangers = pc.indices_nonzero(pc.not_equal(ids, ids.take(integers(self._bounds[owner]))))
+        for passage in set(owner[to_numpy(strangers)].tolist()):
+            first, stop = self._bounds[passage : passage + 2]
+            rows = pa.table({name: self._columns[name][first:stop] for name in ("passage_id", "meta")})
+            names[passage] = own_row(rows.to_pylist())["passage_id"]
+        return list(zip(self._by_passage("domain"), names, strict=True))
 
     def with_copies(self, copies: Copies, first_number: int, *, originals: bool) -> pa.Table:
         """Build the rows to write: each passage's own, if `originals`, and then those of each copy."""

@@ -15,7 +15,7 @@ from augment.copying.pool import gather_pool
 from augment.options import EDA_OPERATIONS, OPERATIONS
 from augment.text.edits import Edits, Passages, apply_edits
 from augment.text.terms import UserTerms
-from tests.augment.passages import HARBOUR, as_table, broken_spans, question_row
+from tests.augment.passages import HARBOUR, as_table, broken_spans, passage_rows, question_row
 
 PRESETS = ("default", "paper")
 WORDS = st.sampled_from(HARBOUR.split()[:40])
@@ -127,9 +127,10 @@ PHRASES = st.sampled_from(
 )
 STOPS = st.sampled_from([" ", " ", " ", ". The ", ". ", "!\r\n", "\n\n", "。", ".\u0301 ", ". \u0301"])
 SENTENCE_PIECES = st.one_of(PIECES, *[st.tuples(PHRASES, STOPS).map("".join)] * 3)
+LENDER = "Gulls nest on the cliffs. Nobody in Lyon told Dr Ivo Brandt why."
 POOL = gather_pool(
     AugmentOptions(ops=list(OPERATIONS)),
-    [as_table(rows_of("Gulls nest on the cliffs. Nobody in Lyon told Dr Ivo Brandt why.", []))],
+    [as_table(passage_rows(LENDER, {"Who was not told?": ["Ivo Brandt"], "What is there?": ["the cliffs"]}))],
 )
 
 
@@ -156,7 +157,8 @@ def test_further_operations_keep_every_answer_on_its_own_characters(op, passage,
             assert kept == [place for place in places if place is not None and start <= place < end]
             assert op == "entity" or text[new_start:new_end] == context[start:end]
         for index, question in copy.questions:
-            assert bool(question.answers) == (index is None or bool(rows[index]["answers"]["text"]))
+            had_answer = index is None or bool(rows[index]["answers"]["text"])
+            assert bool(question.answers) == (had_answer and op != "absent")
 
     written = augmenter.augment(as_table(rows))[0].to_pylist()
     assert not broken_spans(written)

@@ -7,7 +7,7 @@ import pytest
 
 from augment import AddQuestion, AugmentError, AugmentOptions
 from augment.copying.copier import Copier
-from augment.copying.pool import PASSAGES_PER_DOMAIN, gather_pool
+from augment.copying.pool import SAMPLED_PASSAGES, gather_pool
 from augment.corpus.schema import SCHEMA
 from augment.ops.typo import NEIGHBOURS
 from augment.text.entities import MONTHS
@@ -166,14 +166,12 @@ def test_distract_takes_nothing_from_the_passage_itself():
 
 
 def test_the_pool_is_bounded_and_ignores_the_order_of_the_input():
-    tables = [
-        as_table(passage_rows(f"Page {n}. " * 300, {"Why?": []})) for n in range(PASSAGES_PER_DOMAIN + 9)
-    ]
+    tables = [as_table(passage_rows(f"Page {n}. " * 300, {"Why?": []})) for n in range(SAMPLED_PASSAGES + 9)]
     options = AugmentOptions(ops=["distract"])
     pool = gather_pool(options, tables)
     assert list(pool["test"].items()) == list(gather_pool(options, reversed(tables))["test"].items())
     assert (len(pool["test"]), max(len(each.text) for each in pool["test"].values()) <= 2000) == (
-        PASSAGES_PER_DOMAIN,
+        SAMPLED_PASSAGES,
         True,
     )
 
