@@ -288,14 +288,17 @@ running = together(
            help="auto takes half precision where the hardware has it."),
     option("--device", metavar="NAME", help="cpu, cuda, cuda:1 or mps."),
 )  # fmt: skip
+no_answer = option("--no-answer", metavar="never|THRESHOLD", otherwise="as tuned in training",
+                   help="Abstain where giving no answer leads the best span by more than this.")  # fmt: skip
+precision_target = option("--precision-target", type=float, metavar="SHARE",
+                          help="Abstain so that this share of the answers is right, as in 0.9.")  # fmt: skip
 answering = together(
     running,
     option("--overlap", type=int, otherwise="{OVERLAP}", help="Tokens that neighbouring windows share."),
     option("--min-answer-tokens", type=int, help="2 matches the paper's decoder."),
     option("--max-answer-tokens", type=int,
            otherwise="from the training answers, {MAX_ANSWER_TOKENS} at least"),
-    option("--no-answer", metavar="never|THRESHOLD", otherwise="as tuned in training",
-           help="Abstain where no answer leads by more than this."),
+    no_answer,
     option("--decoder", type=click.Choice(["likeliest", "consensus"]), otherwise="the model's, or {DECODER}",
            help="consensus aims at F1, not exact match."),
 )  # fmt: skip
@@ -436,16 +439,16 @@ def ask(**options: Any) -> None:
 @train_command("ValidationOptions", "qa-train evaluate test.json --model tuned")
 @together(data_argument, model_option())
 @option("--predictions", metavar="FILE", help="Score this .json, .csv or .parquet file instead of a model.")
-@together(as_json, answering, language, reading)
+@together(as_json, answering, precision_target, language, reading)
 def evaluate(as_json: bool, **options: Any) -> None:
     """Score a model or its predictions: F1 and exact match, overall and by domain."""
     show(trainer.evaluate(progress=True, **keywords(options)), as_json=as_json)
 
 
-@train_command("ReaderOptions", "qa-train predict questions.jsonl --model tuned --out answers.csv")
+@train_command("AnswerOptions", "qa-train predict questions.jsonl --model tuned --out answers.csv")
 @together(data_argument, model_option(required=True))
 @option("--out", required=True, metavar="FILE", help="A .json, .csv or .parquet file.")
-@together(answering, reading, overwrite)
+@together(answering, precision_target, reading, overwrite)
 def predict(**options: Any) -> None:
     """Answer every question, and write the answers by id."""
     answers = trainer.predict(progress=True, **keywords(options))

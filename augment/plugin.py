@@ -7,13 +7,14 @@ from augment.base.errors import AugmentError
 from augment.base.files import Location
 from augment.commands.generate import check_options, generate
 from augment.corpus.recognise import is_corpus, is_finished
-from augment.corpus.schema import passage_id
+from augment.corpus.schema import SCHEMA, passage_id
 from augment.options import AugmentOptions
 from augment.reading import ReadOptions, open_source
 from augment.reading.passages import passages_of
 from augment.writing.tables import write_table
 
 __all__ = [
+    "SCHEMA",
     "AugmentError",
     "AugmentOptions",
     "ReadOptions",

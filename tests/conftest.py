@@ -38,6 +38,17 @@ def trained_model(tiny_model, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def abstaining_model(tiny_model, tmp_path_factory):
+    """Like `trained_model`, and it gives no answer where a passage names no place."""
+    import trainer
+    from tests.tiny import toy
+
+    train, val = toy(300, unanswerable=0.4), toy(40, 1, unanswerable=0.4)
+    out = tmp_path_factory.mktemp("abstaining") / "model"
+    return trainer.baseline(train, val, model=tiny_model, out=out, learning_rate=3e-3).path
+
+
+@pytest.fixture(scope="session")
 def tiny_generator(tmp_path_factory):
     from tests import tiny
 

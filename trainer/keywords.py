@@ -18,12 +18,21 @@ class ModelKeywords(TypedDict, total=False):
     device: str
 
 
+class AbstainingKeywords(TypedDict, total=False):
+    no_answer: Literal["never"] | float | None
+    precision_target: float | None
+
+
 class ReaderKeywords(ModelKeywords, total=False):
     overlap: int | None
     min_answer_tokens: int
     max_answer_tokens: int | None
     no_answer: Literal["never"] | float | None
     decoder: Decoder | None
+
+
+class AnswerKeywords(ReaderKeywords, AbstainingKeywords, total=False):
+    pass
 
 
 class ValidationKeywords(ReaderKeywords, ScoringKeywords, total=False):

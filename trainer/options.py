@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -15,6 +15,7 @@ from pydantic import (
     PositiveFloat,
     PositiveInt,
     ValidationError,
+    model_validator,
 )
 
 from trainer.errors import TrainerError
@@ -72,6 +73,19 @@ class ModelOptions(Strict):
         return self.model_dump(include=set(ReaderOptions.model_fields))
 
 
+class AbstainingOptions(Strict):
+    """When a reader gives no answer. Where neither is given, the model folder says."""
+
+    no_answer: Literal["never"] | FiniteFloat | None = None
+    precision_target: Annotated[float, Field(gt=0, le=1)] | None = None
+
+    @model_validator(mode="after")
+    def _only_one(self) -> Self:
+        if self.no_answer is not None and self.precision_target is not None:
+            raise ValueError("give either no_answer or precision_target")
+        return self
+
+
 class ReaderOptions(ModelOptions):
     """How passages are cut and answers chosen. What is left as None comes from the model folder."""
 
@@ -80,6 +94,18 @@ class ReaderOptions(ModelOptions):
     max_answer_tokens: PositiveInt | None = None
     no_answer: Literal["never"] | FiniteFloat | None = None
     decoder: Decoder | None = None
+
+
+class AnswerOptions(ReaderOptions, AbstainingOptions):
+    """What a finished reader takes."""
+
+
+class StoredOptions(ReaderOptions):
+    """A model folder's reader.json."""
+
+    calibration: tuple[PositiveFloat, NonNegativeFloat, float] | None = None
+    # Precisions that were reached on held-out questions, lowest first, each with its threshold.
+    precisions: list[tuple[float, float]] = Field(default_factory=list)
 
 
 class ValidationOptions(ReaderOptions, ScoringOptions):
@@ -158,6 +184,8 @@ def _describe(problem: Mapping[str, Any], kind: type[BaseModel]) -> str:
     key = problem["loc"][0] if problem["loc"] else "value"
     if problem["type"] == "extra_forbidden":
         return f"unknown key {key!r} (the keys are {', '.join(kind.model_fields)})"
+    if not problem["loc"] and problem["type"] == "value_error":
+        return str(problem["ctx"]["error"])
     if problem["type"] == "missing":
         return f"add the key {key!r}"
     return f"{key} = {problem['input']!r}: {problem['msg'].lower()}"

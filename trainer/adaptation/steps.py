@@ -98,7 +98,11 @@ class Steps:
 
         entry = self.journal.once(f"validate {name}", work)
         return CandidateModel(
-            name, model, entry["reader"], Scores(val, np.array(entry["scores"])), entry["each"]
+            name,
+            model,
+            entry["reader"],
+            Scores(val, np.array(entry["scores"]), np.ones(len(val), bool)),
+            entry["each"],
         )
 
     def test(self, candidate: CandidateModel, questions: Questions) -> Scores:
@@ -108,4 +112,8 @@ class Steps:
             answers = (answer.text for answer in answers_to(questions, reader, self.journal.shown))
             return Scores.of(questions, answers, self.options.lang).per_question.tolist()
 
-        return Scores(questions, np.array(self.journal.once(f"test {candidate.name}", work)))
+        return Scores(
+            questions,
+            np.array(self.journal.once(f"test {candidate.name}", work)),
+            np.ones(len(questions), bool),
+        )

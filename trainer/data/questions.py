@@ -18,6 +18,7 @@ ORIGINAL = "original"
 # The `op` of a row whose answer a model chose. It is a key of `meta` too, which the row's copies keep.
 MODEL_LABELLED = "model-labelled"
 TEACHER_SCORES = "teacher-scores"
+PASSAGES = "passages"
 # The key of `meta` under which a copy lists the passages that it borrowed from, and its question's first
 # wording. The four operations that neither borrow nor reword need no such record.
 MADE_FROM = "made-from"
@@ -79,6 +80,13 @@ class Question(NamedTuple):
     def made_from(self) -> dict[str, Any] | None:
         record = orjson.loads(self.meta).get(MADE_FROM) if f'"{MADE_FROM}":' in self.meta else None
         return record if isinstance(record, dict) else None
+
+    @property
+    def passages(self) -> list[str]:
+        """The passages that a retriever gave for this question, `context` among them; or only that."""
+        listed = orjson.loads(self.meta).get(PASSAGES) if f'"{PASSAGES}":' in self.meta else None
+        is_list = isinstance(listed, list) and all(isinstance(each, str) for each in listed)
+        return listed if is_list and listed and self.context in listed else [self.context]
 
     def with_meta(self, **entries: object) -> "Question":
         return self._replace(meta=json.dumps(json.loads(self.meta) | entries, ensure_ascii=False))

@@ -64,11 +64,17 @@ def write_questions(
 
     def tables(questions: Iterator[Question]) -> Iterator[pa.Table]:
         while block := list(islice(questions, _ROWS_AT_ONCE)):
-            yield pa.Table.from_pylist([_row(question) for question in block])
+            yield to_table(block)
 
     with plugin() as writer:
         (write or writer.write_table)(tables(kept()), out, options=options, overwrite=overwrite)
     return result
+
+
+def to_table(questions: Iterable[Question]) -> pa.Table:
+    """The questions as rows in the corpus format."""
+    with plugin() as corpus:
+        return pa.Table.from_pylist(list(map(_row, questions)), corpus.SCHEMA)
 
 
 def _row(question: Question) -> dict[str, Any]:

@@ -47,7 +47,7 @@ def score_model(
                 for shortest in decoders:
                     reader.min_answer_tokens = shortest
                     candidate = reader.decode(context, windows)
-                    answers[shortest][question.id] = candidate.decide(reader.no_answer_threshold)
+                    answers[shortest][question.id] = reader.choose([candidate])
         for shortest, path in paths.items():
             write_predictions(path, answers[shortest])
     seen, lang = count_met(job.folder(out), test, "selection_keys"), job.options.get("lang")

@@ -22,7 +22,7 @@ from trainer.experiments.plots import plot_features, plot_grid, plot_learning_cu
 from trainer.experiments.recipe import DataEntry, Recipe, read_recipe
 from trainer.experiments.summary import Outcome, Summary
 from trainer.files import AnyPath, locked
-from trainer.model.folder import is_whole
+from trainer.model.folder import LOCK_FILE, is_whole
 from trainer.options import AskOptions
 from trainer.scoring.evaluate import unique_ids
 from trainer.training.result import TrainResult
@@ -93,7 +93,7 @@ def run(
     _check_comparisons(settings, jobs, path)
     if dry_run:
         return DryRun(jobs, out)
-    with locked(out, out / ".lock"):
+    with locked(out, out / LOCK_FILE):
         outcomes = []
         for number, job in enumerate(jobs, 1):
             done = _is_done(job, out)

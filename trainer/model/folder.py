@@ -12,7 +12,8 @@ from typing import Any
 from trainer.errors import TrainerError
 from trainer.files import AnyPath, write_text
 
-FORMAT_VERSION = 1
+# Format 2 added the calibration and the precisions to reader.json, and so reads format 1 as it is.
+FORMAT_VERSION = 2
 
 READER_FILE = "reader.json"
 # This file is written last, so a run is finished once it is there.
@@ -21,6 +22,7 @@ METRICS_FILE = "metrics.jsonl"
 CARD_FILE = "README.md"
 DISCRIMINATOR_FILE = "alignment/discriminator.safetensors"
 UNFINISHED_DIR = ".unfinished"
+LOCK_FILE = ".qa-train.lock"
 # The files that decide a model's answers. Anything else in its folder is the user's.
 _MODEL_FILES = re.compile(
     r"(\w*config|reader|tokenizer|vocab|\w*tokens\w*|.*\.index)\.json|(vocab|merges)\.txt|.*\.(safetensors|bin|model|onnx)"

@@ -1,20 +1,34 @@
 """Ask a model questions: cut the passages into windows, read many at a time, and decode the answers."""
 
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, starmap, tee
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, Literal, TypeAlias, Unpack
 
+from trainer.data.metrics import words_of
 from trainer.errors import TrainerError
 from trainer.files import AnyPath
-from trainer.keywords import ReaderKeywords
-from trainer.model.decoding import Answer, Candidate, Scored, decode
+from trainer.keywords import AnswerKeywords
+from trainer.model.calibration import Calibration
+from trainer.model.decoding import Answer, Candidate, Scored, decode, separate_candidates
 from trainer.model.folder import READER_FILE, read_record
 from trainer.model.hardware import choose_device
 from trainer.model.network import Network
 from trainer.model.pretrained import Pretrained, load_pretrained
 from trainer.model.windows import Window, Windower
-from trainer.options import DECODER, MAX_ANSWER_TOKENS, MAX_LENGTH, OVERLAP, ReaderOptions, checked
+from trainer.options import (
+    DECODER,
+    MAX_ANSWER_TOKENS,
+    MAX_LENGTH,
+    OVERLAP,
+    AnswerOptions,
+    Decoder,
+    StoredOptions,
+    checked,
+)
+
+# One text, or the several that a retriever found.
+Passages: TypeAlias = str | Iterable[str]
 
 # Enough windows are gathered that those of a similar length can be found and read together.
 _WINDOWS_AT_ONCE = 256
@@ -24,15 +38,15 @@ class Reader:
     """Answers questions about passages of any length.
 
     >>> reader = Reader("distilbert/distilbert-base-uncased-distilled-squad")
-    >>> reader.answer("When does the ferry leave?", "The ferry leaves at noon.").text
-    'noon'
+    >>> reader.answer("When does the ferry leave?", ["Tickets cost four euros.", "It leaves at noon."])
+    Answer(text='noon', start=13, end=17, score=..., passage=1)
 
     An option that is not given comes from the model folder, or else has its default. Training passes the
     model that it has loaded, which then stays trainable.
     """
 
-    def __init__(self, model: AnyPath | Pretrained, **options: Unpack[ReaderKeywords]) -> None:
-        given = checked(ReaderOptions, options)
+    def __init__(self, model: AnyPath | Pretrained, **options: Unpack[AnswerKeywords]) -> None:
+        given = checked(AnswerOptions, options)
         pretrained = model if isinstance(model, Pretrained) else load_trained(model)
         self.name = pretrained.name
         stored = stored_options(self.name)
@@ -44,8 +58,8 @@ class Reader:
                 f"No answer may be over {self.max_answer_tokens} tokens. Lower --min-answer-tokens."
             )
         self.decoder = given.decoder or stored.decoder or DECODER
-        no_answer = stored.no_answer if given.no_answer is None else given.no_answer
-        self.no_answer_threshold = None if no_answer == "never" else no_answer
+        self.calibration = Calibration(*stored.calibration or ())
+        self.no_answer = _no_answer(self.name, given, stored)
 
         self.windower = _windower(pretrained, given, stored)
         device = choose_device(given.device)
@@ -53,19 +67,54 @@ class Reader:
         if pretrained is not model:
             self.network.freeze()
 
-    def answer(self, question: str, context: str) -> Answer:
-        return next(self.answer_all([(question, context)]))
+    @property
+    def no_answer_threshold(self) -> float | None:
+        """None where the reader never abstains."""
+        return None if self.no_answer == "never" else self.no_answer
 
-    def answer_all(self, pairs: Iterable[tuple[str, str]]) -> Iterator[Answer]:
-        """Answer each (question, context) in order; much faster than one call a question."""
-        return (candidate.decide(self.no_answer_threshold) for candidate in self.candidates(pairs))
+    def answer(self, question: str, passages: Passages) -> Answer:
+        """The best answer in one passage or in a list of them, or an empty one where the reader abstains."""
+        return next(self.answer_all([(question, passages)]))
 
-    def candidates(self, pairs: Iterable[tuple[str, str]]) -> Iterator[Candidate]:
-        """Each question's best span, before the choice between it and no answer."""
-        return (self.decode(context, windows) for context, windows in self.logits(pairs))
+    def answer_all(self, pairs: Iterable[tuple[str, Passages]]) -> Iterator[Answer]:
+        """Answer each (question, passages) in order; much faster than one call a question."""
+        return (self.choose(candidates) for candidates in self.candidates(pairs))
 
-    def decode(self, context: str, windows: Scored) -> Candidate:
-        return decode(context, windows, self.min_answer_tokens, self.max_answer_tokens, self.decoder)
+    def top(self, question: str, passages: Passages, k: int = 3) -> list[Answer]:
+        """Up to `k` answers that differ in their words and do not overlap, best first. It never abstains.
+
+        >>> [(answer.text, answer.score) for answer in reader.top("When does it leave?", passages)]
+        """
+        if k < 1:
+            raise TrainerError(f"k is the number of answers to give: 1 or more, not {k}.")
+        lengths, answers = (self.min_answer_tokens, self.max_answer_tokens), []
+        for number, (context, windows) in enumerate(next(self.read([(question, passages)]))):
+            best = self.decode(context, windows)
+            for candidate in (best, *separate_candidates(context, windows, *lengths, taken=[best])):
+                answers.append(self.calibration.answer(candidate, number))
+        distinct: dict[str, Answer] = {}
+        for answer in sorted(answers, key=lambda answer: -answer.score):
+            if answer.text:
+                distinct.setdefault(" ".join(words_of(answer.text, "en")) or answer.text, answer)
+        return list(distinct.values())[:k]
+
+    def choose(self, candidates: Sequence[Candidate]) -> Answer:
+        return self.calibration.choose(candidates, self.no_answer_threshold)
+
+    def candidates(self, pairs: Iterable[tuple[str, Passages]]) -> Iterator[list[Candidate]]:
+        """For each question, the best span of each of its passages."""
+        return ([self.decode(*passage) for passage in passages] for passages in self.read(pairs))
+
+    def decode(self, context: str, windows: Scored, decoder: Decoder | None = None) -> Candidate:
+        return decode(
+            context, windows, self.min_answer_tokens, self.max_answer_tokens, decoder or self.decoder
+        )
+
+    def read(self, pairs: Iterable[tuple[str, Passages]]) -> Iterator[list[tuple[str, Scored]]]:
+        """For each question, the `logits` of each of its passages."""
+        asked, counted = tee(starmap(_checked, pairs))
+        read = self.logits((question, passage) for question, passages in asked for passage in passages)
+        return (list(islice(read, len(passages))) for _, passages in counted)
 
     def logits(self, pairs: Iterable[tuple[str, str]]) -> Iterator[tuple[str, Scored]]:
         """Each context, with its windows and their logits."""
@@ -99,9 +148,9 @@ class Reader:
             yield group
 
 
-def stored_options(model: str) -> ReaderOptions:
+def stored_options(model: str) -> StoredOptions:
     path = Path(model) / READER_FILE
-    return checked(ReaderOptions, read_record(path), str(path))
+    return checked(StoredOptions, read_record(path), str(path))
 
 
 def load_trained(model: AnyPath) -> Pretrained:
@@ -114,7 +163,38 @@ def load_trained(model: AnyPath) -> Pretrained:
     return pretrained
 
 
-def _windower(pretrained: Pretrained, given: ReaderOptions, stored: ReaderOptions) -> Windower:
+def threshold_for(target: float, precisions: Sequence[tuple[float, float]]) -> float | None:
+    """The threshold that answers most often and still reached this precision, if any did."""
+    return next((threshold for precision, threshold in precisions if precision >= target), None)
+
+
+def _no_answer(name: str, given: AnswerOptions, stored: StoredOptions) -> Literal["never"] | float | None:
+    if given.precision_target is None:
+        return stored.no_answer if given.no_answer is None else given.no_answer
+    if not stored.precisions:
+        raise TrainerError(
+            f"{name!r} has no measured precisions, which --precision-target needs. Make it with "
+            "`qa-train adapt`, or choose a --no-answer threshold from the table of `qa-train stress`."
+        )
+    if (threshold := threshold_for(given.precision_target, stored.precisions)) is None:
+        raise TrainerError(
+            f"{name!r} reached a precision of {stored.precisions[-1][0]:g} at most on its held-out "
+            "questions. Lower --precision-target."
+        )
+    return threshold
+
+
+def _checked(question: str, passages: Passages) -> tuple[str, list[str]]:
+    texts = [passages] if isinstance(passages, str) or not isinstance(passages, Iterable) else list(passages)
+    for text in (question, *texts):
+        if not isinstance(text, str):
+            raise TrainerError(
+                f"A question and its passages are strings, not {type(text).__name__}. Pass their text."
+            )
+    return question, texts
+
+
+def _windower(pretrained: Pretrained, given: AnswerOptions, stored: StoredOptions) -> Windower:
     limit = pretrained.longest_window
     max_length = given.max_length or stored.max_length or min(MAX_LENGTH, limit)
     if max_length > limit:

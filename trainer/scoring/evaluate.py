@@ -14,11 +14,12 @@ from trainer.data.questions import Questions
 from trainer.display import progress_bar
 from trainer.errors import TrainerError
 from trainer.files import AnyPath, claimed_file
-from trainer.keywords import ReaderKeywords
+from trainer.keywords import AnswerKeywords
 from trainer.model.decoding import Answer
 from trainer.model.folder import question_keys, refuse_as_output
 from trainer.options import ScoringOptions, checked
 from trainer.scoring.predictions import check_suffix, read_predictions, write_predictions
+from trainer.scoring.readings import Readings
 from trainer.scoring.scores import Scores
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ def predict(
     overwrite: bool = False,
     read: ReadOptions | None = None,
     progress: bool = False,
-    **options: Unpack[ReaderKeywords],
+    **options: Unpack[AnswerKeywords],
 ) -> dict[str, Answer]:
     """Answer every question, by id, and write the answers to `out` if it is given.
 
@@ -63,7 +64,7 @@ def evaluate(
     lang: str | None = None,
     read: ReadOptions | None = None,
     progress: bool = False,
-    **options: Unpack[ReaderKeywords],
+    **options: Unpack[AnswerKeywords],
 ) -> Scores:
     """Score a model, or predictions by id, on every labelled question.
 
@@ -90,15 +91,22 @@ def count_met(model: AnyPath, questions: Questions, role: str) -> int:
 
 
 def _score_reader(reader: "Reader", questions: Questions, lang: str | None, progress: bool) -> Scores:
-    scores = Scores.of(questions, (answer.text for answer in answers_to(questions, reader, progress)), lang)
     notes = _provenance(questions)
+    if reader.no_answer is None and questions.has_unanswerable:
+        reader.no_answer = 0.0
+        notes.append("This model has no stored threshold, so it was scored with --no-answer 0.")
+    readings = Readings.of(reader, questions, lang, progress)
+    scores, search = readings.scores(), readings.search()
     if seen := count_met(reader.name, questions, "selection_keys"):
         notes.append(f"Optimistic: {seen:,} of these questions chose this model's checkpoint.")
     if learnt := count_met(reader.name, questions, "training_keys"):
         notes.append(f"Optimistic: this model was trained on at least {learnt:,} of these questions.")
-    if questions.has_unanswerable and reader.no_answer_threshold is None:
+    if (questions.has_unanswerable or search) and reader.no_answer_threshold is None:
         notes.append("This reader never abstains. If the model was trained to, pass --no-answer 0.")
-    return replace(scores, chose_checkpoint=seen, notes=tuple(notes))
+    if not (questions.has_unanswerable or scores.answered.all()):
+        forced = replace(readings, threshold=None).scores()
+        notes.append(f"Made to answer, by --no-answer never, it has an F1 of {forced.f1:.2f}.")
+    return replace(scores, search=search and search.to_dict(), chose_checkpoint=seen, notes=tuple(notes))
 
 
 def _score_predictions(predictions: Predictions, data: Questions, lang: str | None) -> Scores:
@@ -133,7 +141,7 @@ def _provenance(questions: Questions) -> list[str]:
     )
 
 
-def _reader(model: AnyPath, options: ReaderKeywords) -> "Reader":
+def _reader(model: AnyPath, options: AnswerKeywords) -> "Reader":
     # Imported here, so that scoring a file does not wait for torch.
     from trainer.model.reader import Reader
 
@@ -142,7 +150,7 @@ def _reader(model: AnyPath, options: ReaderKeywords) -> "Reader":
 
 def answers_to(questions: Questions, reader: "Reader", progress: bool) -> Iterator[Answer]:
     with progress_bar(progress) as bar:
-        answers = reader.answer_all((question.question, question.context) for question in questions)
+        answers = reader.answer_all((question.question, question.passages) for question in questions)
         yield from bar.track(answers, total=len(questions), description="Answering")
 
 

@@ -2,17 +2,17 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
 from trainer.data.passages import Piece
 from trainer.data.questions import Question
-from trainer.model.decoding import Scored, best_spans, trimmed
+from trainer.model.decoding import separate_candidates
 from trainer.model.reader import Reader
 from trainer.synthesis.generator import AnswerCandidate
 
 CANDIDATES_PER_READING = 4
-_SPANS_CONSIDERED = 200
 _PIECES_AT_ONCE = 16
 
 
@@ -32,14 +32,7 @@ def choose_candidates(
             group = [pieces[number] for number in numbers]
             pairs = [(openings[rng.integers(len(openings))], piece.context) for piece in group]
             for piece, (context, windows) in zip(group, reader.logits(pairs), strict=True):
-                for candidate in _separate_answers(context, windows, reader.max_answer_tokens):
+                spans = separate_candidates(context, windows, 1, reader.max_answer_tokens)
+                for span in islice(spans, CANDIDATES_PER_READING):
                     found = True
-                    yield piece, candidate
-
-
-def _separate_answers(context: str, windows: Scored, max_tokens: int) -> list[AnswerCandidate]:
-    chosen: list[AnswerCandidate] = []
-    for span in best_spans(windows, 1, max_tokens, _SPANS_CONSIDERED):
-        if all(span.end <= candidate.start or candidate.end <= span.start for candidate in chosen):
-            chosen.append(AnswerCandidate(context, *trimmed(context, span.start, span.end)))
-    return chosen[:CANDIDATES_PER_READING]
+                    yield piece, AnswerCandidate(context, span.start, span.end)

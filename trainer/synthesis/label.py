@@ -58,9 +58,9 @@ def taught(
     threshold = teacher.no_answer_threshold
     for question, (context, windows) in zip(kept, read, strict=True):
         candidate = teacher.decode(context, windows)
-        answer = candidate.decide(threshold)
-        # The margin is a sum over start and end, and each of the two is to bear half of it.
-        lead = math.inf if threshold is None else (threshold - candidate.no_answer_margin) / 2
+        answer = teacher.choose([candidate])
+        # The strength is a sum over start and end, and each of the two is to bear half of it.
+        lead = math.inf if threshold is None else (threshold + teacher.calibration.strength(candidate)) / 2
         answerable = (1 + math.tanh(lead / temperature / 2)) / 2
         if threshold is None and question.labelled and not question.spans:
             answerable = 0  # a teacher that is made to answer knows no better than the label

@@ -1,5 +1,6 @@
 """A training run's output folder: one run at a time, checkpoints, and publishing the finished model."""
 
+import json
 import pickle
 import shutil
 from collections.abc import Callable, Iterator
@@ -17,6 +18,7 @@ from trainer.errors import TrainerError
 from trainer.files import explaining_failure, locked, move_together, replacing
 from trainer.model.folder import (
     CARD_FILE,
+    LOCK_FILE,
     METRICS_FILE,
     READER_FILE,
     TRAINING_FILE,
@@ -59,24 +61,23 @@ class RunFolder:
     def claimed(self, overwrite: bool) -> Iterator[None]:
         self._refuse_wrong_place()
         self._refuse_others_files(overwrite)
-        with locked(self.path, self._work / "lock"):
+        with locked(self.path, self.path / LOCK_FILE):
             # Another run may have finished here just before this one took the lock.
             self._refuse_others_files(overwrite)
-            if read_record(self._claim).get("fingerprint") != self.fingerprint:
+            claim = json.dumps({"fingerprint": self.fingerprint}).encode()
+            if not self._claim.exists() or self._claim.read_bytes() != claim:
                 if (self._checkpoint.exists() or self.parts.exists()) and not overwrite:
                     raise TrainerError(
                         f"{self.path} holds an unfinished run with other data or options. Repeat that run's "
                         "command to finish it, or pass --overwrite."
                     )
-                self._checkpoint.unlink(missing_ok=True)
-                shutil.rmtree(self.parts, ignore_errors=True)
-                write_record(self._claim, {"fingerprint": self.fingerprint})
+                with self.writing():
+                    self._checkpoint.unlink(missing_ok=True)
+                    shutil.rmtree(self.parts, ignore_errors=True)
+                    self._work.mkdir(exist_ok=True)
+                    self._claim.write_bytes(claim)
             yield
-            for path in self._work.iterdir():
-                if path.name != "lock":
-                    shutil.rmtree(path) if path.is_dir() else path.unlink()
-        with suppress(OSError):
-            self._work.rmdir()
+            shutil.rmtree(self._work)
 
     def load_checkpoint(self) -> dict[str, Any] | None:
         if not self._checkpoint.exists():
@@ -163,7 +164,7 @@ class RunFolder:
         if self.path.is_file():
             raise TrainerError(f"{self.path} is a file. Choose a folder for --out.")
         with plugin() as corpora:
-            is_corpus = corpora.is_corpus(self.path)
+            is_corpus = not (self.path / TRAINING_FILE).exists() and corpora.is_corpus(self.path)
         if is_corpus or is_among_shards(self.path):
             raise TrainerError(f"{self.path} belongs to a corpus. Choose another --out.")
 

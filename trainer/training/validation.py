@@ -1,27 +1,26 @@
 """Score the model during training, often enough to choose a checkpoint and seldom enough to stay cheap."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from accelerate.utils import gather_object
 
 from trainer.data.questions import Questions
-from trainer.model.decoding import Candidate
 from trainer.model.hardware import Processes
 from trainer.model.reader import Reader
 from trainer.model.windows import Windower
 from trainer.options import TrainOptions, ValidationOptions
+from trainer.scoring.readings import Found, Readings
 from trainer.scoring.scores import Scores
 from trainer.training.sampling import Step
 
-# A quarter of the training steps' cost is a fifth of the run.
+# Validation may cost a quarter of what the training steps do, which is a fifth of the whole run.
 _BUDGET = 0.25
 # Training on a token costs about three times as much as reading it.
 _TRAINING_COST = 3
 _MOST_ROUNDS = 10
-# Fewer say too little, so this many are scored whatever they cost.
+# A smaller sample says too little, so this many questions are scored whatever they cost.
 _FEWEST_QUESTIONS = 200
 
 
@@ -40,11 +39,12 @@ class Validator:
             candidates = gather_object(list(self.reader.candidates((q.question, q.context) for q in mine)))
         # Left in eval mode, the rest of the run would have no dropout.
         self.reader.network.train()
-        threshold = self._threshold(candidates)
-        answers = (candidate.decide(threshold).text for candidate in candidates)
-        return Scores.of(self.questions, answers, self.options.lang), threshold
+        found = [Found(each, 0) for each in candidates]
+        readings = Readings(self.questions, found, self.options.lang)
+        threshold = self._threshold(readings)
+        return replace(readings, threshold=threshold).scores(), threshold
 
-    def _threshold(self, candidates: Sequence[Candidate]) -> float | None:
+    def _threshold(self, readings: Readings) -> float | None:
         if self.options.no_answer is not None:
             return None if self.options.no_answer == "never" else self.options.no_answer
         if not self.may_abstain:
@@ -52,9 +52,7 @@ class Validator:
         if not (self.questions.has_unanswerable and self.questions.index["answerable"].any()):
             # With one kind of question alone, tuning would say "always" or "never".
             return 0.0
-        answered = Scores.of(self.questions, (c.span.text for c in candidates), self.options.lang)
-        gains = answered.per_question[:, 0] - 100 * ~self.questions.index["answerable"]
-        return best_threshold(np.array([c.no_answer_margin for c in candidates]), gains)
+        return readings.own_cases().best_threshold()
 
 
 @dataclass
@@ -101,16 +99,3 @@ def tokens_a_question(questions: Questions, windower: Windower) -> float:
     """The mean number of tokens that a reader goes through to answer one."""
     probe = questions.sample(_FEWEST_QUESTIONS)
     return sum(len(window) for q in probe for window in windower.cut(q.question, q.context)) / len(probe)
-
-
-def best_threshold(margins: np.ndarray, gains: np.ndarray) -> float:
-    """The margin up to which answering pays. `gains` is each question's F1 answered minus abstained."""
-    finite = np.isfinite(margins)
-    if not finite.any():
-        return 0.0
-    levels, level_of = np.unique(margins[finite], return_inverse=True)
-    totals = np.concatenate([[0], np.bincount(level_of, gains[finite]).cumsum()])
-    thresholds = np.concatenate([[levels[0] - 1], (levels[:-1] + levels[1:]) / 2, [levels[-1] + 1]])
-    # Of equally good ones, take the nearest to the model's own judgement, which is 0.
-    thresholds[np.searchsorted(levels, 0, side="right")] = 0
-    return float(min(thresholds[np.isclose(totals, totals.max())], key=abs))

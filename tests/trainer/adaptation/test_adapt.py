@@ -123,7 +123,9 @@ def test_the_weights_go_halfway_back_where_that_validates_better(
     def rigged(shop, name, model, **options):
         weights[name] = load_file(f"{model}/model.safetensors")["qa_outputs.weight"]
         scores = np.full((len(shop.inputs.val), 2), halfway_f1 if "halfway" in name else 50.0)
-        return validate(shop, name, model, **options)._replace(validation=Scores(shop.inputs.val, scores))
+        return validate(shop, name, model, **options)._replace(
+            validation=Scores(shop.inputs.val, scores, scores[:, 0] > -1)
+        )
 
     monkeypatch.setattr(Steps, "validate", rigged)
     saved = load_file(adapt().path / "model.safetensors")["qa_outputs.weight"]
@@ -236,7 +238,11 @@ def test_a_simpler_model_wins_only_on_clear_evidence(right, expected):
     questions = load(toy(40))
     candidates = [
         CandidateModel(
-            name, "", {}, Scores(questions, np.repeat(100.0 * (np.arange(40) < count), 2).reshape(-1, 2)), 0
+            name,
+            "",
+            {},
+            Scores(questions, np.repeat(100.0 * (np.arange(40) < count), 2).reshape(-1, 2), None),
+            0,
         )
         for name, count in zip(("recipe", "plain", "start"), right, strict=True)
     ]

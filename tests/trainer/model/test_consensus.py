@@ -45,8 +45,8 @@ def test_the_decoder_changes_the_span_and_not_the_choice_to_abstain():
     logits = np.full((2, len(window)), -9, np.float32)
     logits[:, len(window.head) + np.array([0, 3, 5])] = [5.0, 4.9, 4.9]
     likeliest, agreed = (decode(context, [(window, logits)], 1, 1, way) for way in ("likeliest", "consensus"))
-    assert (likeliest.span.text, agreed.span.text, agreed.span.start) == ("attic", "cellar", 12)
-    assert likeliest.no_answer_margin == agreed.no_answer_margin
+    assert (likeliest.text, agreed.text, agreed.start) == ("attic", "cellar", 12)
+    assert likeliest.lead == agreed.lead
 
 
 def test_a_span_in_two_windows_votes_once():

@@ -52,7 +52,7 @@ def test_a_labelled_window_decodes_back_to_its_answer(name, before, answer, gap,
     labelled = [window for window in windows if window.labels([tokens]) != (NO_ANSWER,)]
     assert labelled
     for window in labelled:
-        found = decode(context, [peaked(window, *window.labels([tokens])[0])], 1, 48).span
+        found = decode(context, [peaked(window, *window.labels([tokens])[0])], 1, 48)
         assert (found.text, found.start, found.end) == (text, start, start + len(text))
 
 
@@ -106,8 +106,8 @@ def test_one_token_answers_are_found_unless_a_minimum_forbids_them():
     context = "the lamp is in the attic"
     (window,) = windower().cut("where", context)
     read = [peaked(window, *window.labels([(5, 5)])[0])]
-    assert decode(context, read, 1, 30).span.text == "attic"
-    assert len(decode(context, read, 2, 30).span.text.split()) >= 2
+    assert decode(context, read, 1, 30).text == "attic"
+    assert len(decode(context, read, 2, 30).text.split()) >= 2
 
 
 @given(seed=st.integers(0, 10_000), shortest=st.integers(1, 3), longest=st.integers(3, 12))
@@ -121,12 +121,12 @@ def test_the_decoder_finds_the_best_of_all_spans(seed, shortest, longest):
         for b in range(a + shortest - 1, min(a + longest, w.stop))
     )
     candidate = decode(context, read, shortest, longest)
-    assert (candidate.span.start, candidate.span.end) == (5 * first, 5 * last + 4)
-    assert candidate.no_answer_margin == pytest.approx(min(logits[:, 0].sum() for _, logits in read) - best)
-    assert 0 < candidate.span.score < 1
+    assert (candidate.start, candidate.end) == (5 * first, 5 * last + 4)
+    assert -candidate.lead == pytest.approx(min(logits[:, 0].sum() for _, logits in read) - best)
+    assert candidate.share < 0
 
 
 @pytest.mark.parametrize("context", ["", " \n "])
 def test_an_empty_passage_gives_an_empty_answer(context):
     (window,) = windower("roberta").cut("where", context)
-    assert decode(context, [peaked(window, 0, 0)], 1, 30).decide(None).text == ""
+    assert decode(context, [peaked(window, 0, 0)], 1, 30).text == ""

@@ -121,7 +121,7 @@ def test_a_full_disk_loses_no_checkpoint(tiny_model, unbroken, interrupted, monk
 
 
 def test_a_second_run_on_one_folder_is_refused(tiny_model, interrupted):
-    with FileLock(interrupted / ".unfinished" / "lock"), pytest.raises(TrainerError, match="Another run"):
+    with FileLock(interrupted / ".qa-train.lock"), pytest.raises(TrainerError, match="Another run"):
         train(tiny_model, interrupted)
 
 

@@ -1,6 +1,5 @@
 import json
 
-import numpy as np
 import pytest
 import torch
 
@@ -9,7 +8,6 @@ from tests import tiny
 from tests.tiny import row, table, toy
 from trainer.errors import TrainerError
 from trainer.training.objective import QAObjective
-from trainer.training.validation import best_threshold
 
 FAST = {"learning_rate": 3e-3}
 
@@ -56,11 +54,6 @@ def test_a_reader_abstains_only_after_unanswerable_training_questions(tiny_model
     assert min(by_kind(tmp_path).values()) > 90
     assert by_kind(tmp_path, no_answer="never")["unanswerable"] == by_kind(trained_model)["unanswerable"] == 0
     assert by_kind(trained_model, no_answer=-1e9) == {"answerable": 0, "unanswerable": 100}
-
-
-def test_the_threshold_lies_where_answering_stops_paying():
-    assert best_threshold(np.array([5.0, 1, 3, 9, np.inf]), np.array([-100.0, 100, 50, 20, 0])) == 4
-    assert best_threshold(np.array([-12.0, -10, -9]), np.array([100.0, -100, 150])) == 0
 
 
 def test_the_longest_answer_follows_the_training_answers(tiny_model, trained_model, tmp_path):

@@ -1,0 +1,80 @@
+"""Weigh answering against abstaining on held-out cases: thresholds, precision, and how honest `score` is."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from trainer.model.calibration import Calibration
+from trainer.model.decoding import Candidate
+
+# A precision that rests on fewer answers is mostly luck.
+_FEWEST_ANSWERS = 10
+_BINS = 10
+
+
+class Level(NamedTuple):
+    """At this threshold a reader answers this share of the cases, and this share of its answers is right."""
+
+    threshold: float
+    coverage: float
+    precision: float
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    """For each time that a reader must choose: its best candidate, and what answering with it would bring."""
+
+    candidates: list[Candidate]
+    strengths: np.ndarray
+    # The F1 of answering minus that of abstaining.
+    gains: np.ndarray
+    right: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.candidates)
+
+    def __add__(self, other: "Cases") -> "Cases":
+        pairs = (self.strengths, other.strengths), (self.gains, other.gains), (self.right, other.right)
+        return Cases(self.candidates + other.candidates, *map(np.concatenate, pairs))
+
+    def best_threshold(self) -> float:
+        """The threshold with the highest F1. Of equal ones, the nearest to the model's own judgement, 0."""
+        thresholds, totals = self._running(self.gains)
+        return float(min(thresholds[np.isclose(totals, totals.max())], key=abs))
+
+    def levels(self) -> list[Level]:
+        """From the strictest threshold that answers anything to the one that answers everything."""
+        thresholds, answers = self._running(np.ones(len(self)))
+        _, right = self._running(self.right)
+        columns = thresholds[1:], answers[1:] / len(self), right[1:] / answers[1:]
+        return list(map(Level, *(column.tolist() for column in columns)))
+
+    def precisions(self) -> list[tuple[float, float]]:
+        """Each precision that a stricter threshold newly reaches, with that threshold; lowest first."""
+        reached: list[tuple[float, float]] = []
+        for level in reversed(self.levels()):
+            precision = int(100 * level.precision + 1e-9) / 100
+            has_enough = round(level.coverage * len(self)) >= _FEWEST_ANSWERS
+            if not reached or (has_enough and precision > reached[-1][0]):
+                reached.append((precision, level.threshold))
+        return reached
+
+    def chances(self, calibration: Calibration) -> np.ndarray:
+        return np.array([calibration.answer(candidate, 0).score for candidate in self.candidates])
+
+    def _running(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Thresholds from strict to lax, and the sum of `values` over the cases that each one answers."""
+        finite = np.isfinite(self.strengths)
+        if not finite.any():
+            return np.zeros(1), np.zeros(1)
+        margins, margin_of = np.unique(-self.strengths[finite], return_inverse=True)
+        thresholds = np.concatenate([[margins[0] - 1], (margins[:-1] + margins[1:]) / 2, [margins[-1] + 1]])
+        thresholds[np.searchsorted(margins, 0, side="right")] = 0
+        return thresholds, np.concatenate([[0], np.bincount(margin_of, values[finite]).cumsum()])
+
+
+def calibration_error(chances: np.ndarray, right: np.ndarray) -> float:
+    """The mean gap between the chance given and the share that is right, over ten equal ranges of chance."""
+    bins = np.minimum((chances * _BINS).astype(int), _BINS - 1)
+    return float(np.abs(np.bincount(bins, chances - right)).sum() / max(len(chances), 1))
