@@ -12,7 +12,7 @@ import numpy as np
 import augment
 import trainer
 from trainer.options import BEST_READER
-from trainer.scoring.compare import bootstrap
+from trainer.scoring.intervals import bootstrap
 
 OPERATIONS = ("entity", "distract", "crop", "move", "reword", "typo")
 

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from trainer.scoring.compare import bootstrap, compare_scores
+from trainer.scoring.compare import compare_scores
+from trainer.scoring.intervals import bootstrap
 from trainer.scoring.scores import Scores
 
 

@@ -12,7 +12,7 @@ from trainer.experiments.jobs import label as label_of
 from trainer.experiments.measuring import Features
 from trainer.experiments.summary import Summary
 from trainer.files import replacing
-from trainer.scoring.compare import bootstrap
+from trainer.scoring.intervals import bootstrap
 
 # A "$" in a user's name for something is not mathematics.
 _STYLE: dict[Any, Any] = {

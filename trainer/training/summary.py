@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 from trainer.data.leaks import Leaks
 from trainer.display import duration
-from trainer.scoring.compare import MIN_PASSAGES, Interval
+from trainer.scoring.intervals import MIN_PASSAGES, Interval
 
 Record: TypeAlias = Mapping[str, Any]
 # A header and its rows.

@@ -8,7 +8,7 @@ import trainer
 from tests.tiny import row, table, toy, toy_rows
 from trainer.errors import TrainerError
 from trainer.model.decoding import Answer
-from trainer.scoring.compare import bootstrap
+from trainer.scoring.intervals import bootstrap
 from trainer.scoring.predictions import read_predictions, write_predictions
 
 
