@@ -30,7 +30,7 @@ class Location:
     shown: str
     path: str
     remote: Any = None
-    # What a pipe gave, while it is `reopenable`.
+    # A pipe can be read only once, so `reopenable` keeps a copy of what it gave here.
     content: BinaryIO | None = field(default=None, compare=False)
 
     @classmethod
@@ -146,7 +146,7 @@ class Location:
 
     @contextmanager
     def reopenable(self) -> Iterator["Location"]:
-        """A pipe that is opened a second time is empty, or waits for ever."""
+        """Give a location that may be opened again. A pipe would then be empty, or wait for ever."""
         if self.remote or self.is_file():
             yield self
             return

@@ -36,7 +36,7 @@ class Output:
         self.work, self._lock = self.root / f"{prefix}{work}", self.root / f"{prefix}{LOCK}"
         self.new = self.work / "new"
         self.keep_work = self._has_cleared = False
-        self._token = uuid.uuid4().hex
+        self._token = uuid.uuid4().hex.encode()
         self._held = ExitStack()
 
     @property
@@ -47,7 +47,7 @@ class Output:
         with self.explaining_errors(), ExitStack() as held:
             if self._lock.remote:
                 self._lock.make_parent()
-                self._lock.remote.pipe_file(self._lock.path, f'{{"owner": "{self._token}"}}'.encode())
+                self._lock.remote.pipe_file(self._lock.path, self._token)
             else:
                 held.enter_context(self._locked(Path(self._lock.path)))
             Swap(self.root, self.work).undo()
@@ -102,7 +102,9 @@ class Output:
             swap = Swap(self.root, self.work)
             self.write(swap.journal, swap.plan(names))
             try:
-                swap.run(staying=self._file)
+                for source, target in swap.moves(staying=self._file):
+                    self._check_owner()
+                    source.move(target)
             except BaseException:
                 self._check_owner()
                 swap.undo()
@@ -143,10 +145,12 @@ class Output:
                     path.unlink()
 
     def _check_owner(self) -> None:
-        if self._lock.remote and self._lock.read_json().get("owner") != self._token:
-            raise AugmentError(
-                f"Another run has taken over {self.target}, so this one stopped. Let that one finish."
-            )
+        with suppress(FileNotFoundError):
+            if not self._lock.remote or self._lock.remote.cat_file(self._lock.path) == self._token:
+                return
+        raise AugmentError(
+            f"Another run has taken over {self.target}, so this one stopped. Let that one finish."
+        )
 
 
 def refuse_to_replace(targets: Iterable[Location], inputs: Iterable[Location]) -> None:

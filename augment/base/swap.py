@@ -34,13 +34,10 @@ class Swap:
         self.arriving = [each for name in names for each in _movable(self.new, name)]
         return json.dumps({"present": self._present, "arriving": self.arriving}).encode()
 
-    def run(self, *, staying: str = "") -> None:
+    def moves(self, *, staying: str) -> list[tuple[Location, Location]]:
         """`staying` names a last file that is replaced where it stands, so that it is never missing."""
-        for name in reversed(self._present):
-            if name != staying:
-                (self.root / name).move(self._old / name)
-        for name in self.arriving:
-            (self.new / name).move(self.root / name)
+        out = [(self.root / name, self._old / name) for name in reversed(self._present) if name != staying]
+        return out + [(self.new / name, self.root / name) for name in self.arriving]
 
     def undo(self) -> None:
         """Undo the swap if it is under way, and forget it in any case."""

@@ -28,13 +28,22 @@ PLAIN_TEXT = re.compile(r"\.(txt|text)(\.gz)?$", re.I)
 
 @dataclass(frozen=True)
 class Input:
+    """One file to read.
+
+    Attributes:
+        named_after: The file itself, or the corpus or saved dataset that it is a part of.
+        domain_is_given: Whether NAME=PATH named the domain, which then overrides even a corpus's own.
+        sha256: The hash that the manifest gives, where the file is a corpus's shard.
+        argument: The file or folder that the user named.
+    """
+
     location: Location
-    named_after: Location  # the file itself, or the corpus or saved dataset that it is a part of
+    named_after: Location
     domain: str = ""
-    domain_is_given: bool = False  # by NAME=PATH, which overrides even a corpus's own
+    domain_is_given: bool = False
     in_folder: bool = False
-    sha256: str | None = None  # what the manifest says, for a corpus's shard
-    argument: Location | None = None  # the file or folder that the user named
+    sha256: str | None = None
+    argument: Location | None = None
 
     @property
     def files(self) -> list[Location]:

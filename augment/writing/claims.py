@@ -48,7 +48,8 @@ def check_claim(folder: Location, plan: Json, *, overwrite: bool, may_repeat: bo
 
     foreign = set(names) & set(CORPUS_NAMES)
     if earlier or has_lost_manifest:
-        foreign &= set() if has_lost_manifest or earlier.get("rejected_count") else {REJECTED}
+        wrote_rejected = has_lost_manifest or earlier.get("rejected_count")
+        foreign -= {DATA_DIR, MANIFEST, REJECTED} if wrote_rejected else {DATA_DIR, MANIFEST}
         in_data = (file.name for file in (folder / DATA_DIR).children())
         foreign |= {f"{DATA_DIR}/{name}" for name in in_data if not SHARD_NAME.fullmatch(name)}
     if foreign:

@@ -18,7 +18,7 @@ from augment.base.errors import AugmentError
 from augment.corpus.schema import DATA_DIR, SCHEMA, SHARD_MARK, SHARED_TEXT
 
 SHARD_BYTES = 128 << 20
-# Readers decode a row group whole, and there each row holds a passage of its own.
+# Readers decode a row group whole, with a passage for every row, so its decoded size is limited.
 ROW_GROUP_BYTES = 32 << 20
 _TEXT_COLUMNS = ("title", "context", "question", "meta")
 
