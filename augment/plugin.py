@@ -6,6 +6,8 @@ from pathlib import Path
 from augment.base.errors import AugmentError
 from augment.base.files import Location
 from augment.commands.generate import check_options, generate
+from augment.commands.highlighting import Mark, stretches
+from augment.commands.rendering import render_page
 from augment.corpus.recognise import is_corpus, is_finished
 from augment.corpus.schema import SCHEMA, passage_id
 from augment.options import AugmentOptions
@@ -17,6 +19,7 @@ __all__ = [
     "SCHEMA",
     "AugmentError",
     "AugmentOptions",
+    "Mark",
     "ReadOptions",
     "check_options",
     "generate",
@@ -26,6 +29,8 @@ __all__ = [
     "open_source",
     "passage_id",
     "passages_of",
+    "render_page",
+    "stretches",
     "write_table",
 ]
 
