@@ -32,6 +32,7 @@ _GENERAL = 0.1
 # With a choice, a negation, a second name for the same thing, a quotation or an introduction, a question
 # may keep its answer when one name in it changes.
 _OUTLIVES_A_SWAP = re.compile(r"\b(?:or|not)\b|n['’]t\b|[(/\"“]|[a-z]{3}[.?] +\w")
+_ASKS_FOR_REASONS = re.compile(r"(?i)\b(?:why|how(?! (?:many|much|long|old|far|often)))\b")
 
 
 def make_unanswerable(passage: Passage, index: int, rng: random.Random) -> list[Edit]:
@@ -70,6 +71,10 @@ class _Rows:
         if self._has_cut or not judge.subjects or passage.collection.once(_asks_general_questions):
             return []
         self._has_cut = True
+        # A passage has one date or name for a thing, but often several reasons and descriptions.
+        is_fact = all(len(passage[answer].split()) <= 4 for answer in self._question.answers)
+        if not is_fact or _ASKS_FOR_REASONS.search(self._question.text):
+            return []
         sentences, answers = passage.sentences, self._question.answers
         cut = {
             number
@@ -80,7 +85,7 @@ class _Rows:
         kept = [number for number in range(len(sentences)) if number not in cut]
         text = " ".join(passage[sentences[number]] for number in kept)
         stems = frozenset().union(*(passage.sentence_stems[number] for number in kept))
-        if len(stems) < 5 or not judge.cannot_answer(text, stems):
+        if len(stems) < 5 or not judge.lost_subject(stems) or not judge.cannot_answer(text, stems):
             return []
         return [*remove_sentences(sentences, cut), EditQuestion(self._index, answers=())]
 
@@ -147,6 +152,8 @@ class _Judge:
         self.subjects = {stem: None for stem in self._shared if collection.frequency[stem] <= rare}
         texts = {*map(passage.__getitem__, question.answers), *question.aliases}
         self._answers = [text.casefold().strip(" .,;:!?\"'") or text for text in texts]
+        initials = ("".join(word[0] for word in text.split()).upper() for text in texts)
+        self._acronyms = [each for each in initials if len(each) > 2]
         self._answer_words = [collection.weights(content_stems(text) - self._asked) for text in texts]
 
     def cannot_answer(self, text: str, stems: frozenset[str]) -> bool:
@@ -158,8 +165,16 @@ class _Judge:
             lacks_subject = not stems.issuperset(self.subjects) and _share(self._shared, stems) <= 1 - _LACKS
         return lacks_subject and not self.holds_answer(text, stems)
 
+    def lost_subject(self, stems: frozenset[str]) -> bool:
+        """While the rest of a passage stays on the subject, it often gives the answer in other words."""
+        rarest = max(self._shared.values())
+        kept = (stem for stem, weight in self._shared.items() if weight == rarest and stem in stems)
+        return not any(kept) and _share(self._shared, stems) <= 0.5
+
     def holds_answer(self, text: str, stems: frozenset[str]) -> bool:
         folded = text.casefold()
+        if any(acronym in text for acronym in self._acronyms):
+            return True
         return any(answer in folded for answer in self._answers) or any(
             _share(words, stems) >= _HOLDS_ANSWER for words in self._answer_words
         )

@@ -56,6 +56,15 @@ class Collection(Analysed):
         """Each passage's words, in order."""
         return [stems_in_order(lender.text) for lender in self.lenders]
 
+    def stems_of(self, text: str) -> frozenset[str]:
+        """`content_stems`, which need no working out again where the text is one of these passages."""
+        number = self._numbers.get(text)
+        return content_stems(text) if number is None else frozenset(self.stems[number])
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {lender.text: number for number, lender in enumerate(self.lenders)}
+
     @cached_property
     def question_stems(self) -> list[list[frozenset[str]]]:
         """The words of each question of each passage."""

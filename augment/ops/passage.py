@@ -99,7 +99,7 @@ class Passage(Analysed):
 
     @cached_property
     def stems(self) -> frozenset[str]:
-        return content_stems(self.text)
+        return self.collection.stems_of(self.text)
 
     @cached_property
     def sentence_stems(self) -> Sequence[frozenset[str]]:

@@ -37,10 +37,12 @@ def names_in(question: str, passage: Passage) -> list[Span]:
             continue
         joins = bool(runs) and question[runs[-1].end : start] == " "
         if start and has_capitals:
-            # "Kettle" is no name where the passage has "kettle", unless it goes on with one.
-            is_name = not text.islower() and (f" {text.lower()}" not in passage.text or joins)
+            # "Kettle" is no name where the passage has "kettle", unless it continues a name.
+            is_ordinary = is_english(text.lower()) and f" {text.lower()}" in passage.text
+            is_name = not text.islower() and (joins or not is_ordinary)
         else:
-            is_name = _is_name_in(text.lower(), passage)
+            is_open = not start or question.islower() or not is_english(text)
+            is_name = is_open and _is_name_in(text.lower(), passage)
         if is_name and len(text) > 1 and text.title() not in _CALENDAR:
             runs.append(Span(runs.pop().start if joins else start, end))
     return [run for run in runs if not protected.overlap(*run)]

@@ -9,7 +9,7 @@ import numpy as np
 from augment import lexicon
 from augment.base.arrays import objects, offsets_of
 from augment.lexicon import english
-from augment.options import ENGLISH, AugmentOptions
+from augment.options import ENGLISH, OPERATIONS, AugmentOptions
 from augment.text.languages import SpacyLanguage, is_foreign_negation
 from augment.text.terms import UserTerms, fold, spellings
 
@@ -51,6 +51,9 @@ class Vocabulary:
         self._english_synonyms = (
             lexicon.paper_synonyms if options.preset == "paper" else lexicon.default_synonyms
         )
+        self._draws_synonyms = any(
+            OPERATIONS[op].needs_synonyms for op in options.op_names if op in OPERATIONS
+        )
         self._listed: dict[str, list[tuple[str, tuple[str, ...]]]] = {}
         for term, synonyms in terms.synonyms.items():
             for spelling in spellings(term):
@@ -82,7 +85,9 @@ class Vocabulary:
             traits |= ENGLISH_WORD if lexicon.is_english(lowered) else UNKNOWN_WORD
         if english.is_negation(lowered) or english.is_number_word(lowered):
             traits |= FIXED
-        synonyms = () if lowered in english.FUNCTION_WORDS else self._english_synonyms(lowered)
+        if not self._draws_synonyms or lowered in english.FUNCTION_WORDS:
+            return traits, ()
+        synonyms = self._english_synonyms(lowered)
         return traits, tuple(map(str.upper, synonyms)) if traits & CAPITALISED else synonyms
 
     def _listed_synonyms(self, word: str) -> tuple[str, ...]:

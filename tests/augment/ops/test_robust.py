@@ -107,6 +107,7 @@ def test_cutting_takes_out_every_sentence_that_has_the_answer(kind):
         {"passages": []},
     )
     assert not made("absent", f"{PIER} She designed that stone pier for Bergen alone.")
+    assert not made("absent", f"{PIER} Bergen owes much to her.", others={NEAR: {"Why?": []}})
 
 
 def test_a_swapped_question_is_about_something_that_its_passage_lacks(kind):
@@ -125,7 +126,9 @@ def test_a_decoy_is_about_something_else_and_may_stand_anywhere():
     rows = made("decoy", n_aug=24)
     places = set()
     for row in rows:
-        decoy = re.search(r"(?!Maria)[A-Z]\w+ \w+ designed the stone pier at (?!Bergen)\w+\.", row["context"])
+        decoy = re.search(
+            r"(?!Maria|Olsen)[A-Z]\w+(?: \w+)? designed the stone pier at (?!Bergen)\w+\.", row["context"]
+        )
         assert row["context"].replace(decoy[0], "").split() == PIER.split()
         assert (row["question"], row["answers"]["text"]) == next(iter(ASKED.items()))
         lenders = {
