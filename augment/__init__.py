@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from augment.base.errors import AugmentError as AugmentError
+    from augment.commands.augmenter import Augmenter as Augmenter
     from augment.commands.convert import convert as convert
     from augment.commands.generate import check_options as check_options
     from augment.commands.generate import generate as generate
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "AugmentError": "base.errors",
     "AugmentOptions": "options",
+    "Augmenter": "commands.augmenter",
     "AddQuestion": "ops.edits",
     "DropQuestion": "ops.edits",
     "Edit": "ops.edits",

@@ -150,7 +150,9 @@ def _with_edits(
         if hide_cleaning and _letters(removed) == _letters(edit.text):
             text.append(printable(edit.text))
             continue
-        if removed:
+        if (edit.start, edit.end) == (0, len(context)):
+            text.append("[-…-]", REMOVED)
+        elif removed:
             text.append(f"[-{printable(removed)}-]", REMOVED)
         if edit.text:
             added = edit.text[:EXCERPT_CHARACTERS] + "…" * (len(edit.text) > EXCERPT_CHARACTERS)

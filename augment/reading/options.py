@@ -4,11 +4,12 @@ import io
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any, Protocol, TypeAlias
 
 from augment.base.errors import AugmentError
 from augment.base.terminal import quoted
-from augment.reading.columns import role_named
+from augment.reading.columns import Columns, role_named
 
 
 class Frame(Protocol):
@@ -65,9 +66,19 @@ class ReadOptions:
             ) from None
 
     @property
+    def column_finder(self) -> Columns:
+        return _column_finder(tuple(self.columns.items()))
+
+    @property
     def for_passages(self) -> "ReadOptions":
         """For text that is read beside labelled files: it lacks their other columns."""
         return replace(self, columns={k: v for k, v in self.columns.items() if role_named(k) == "context"})
+
+
+@lru_cache(maxsize=8)
+def _column_finder(given: tuple[tuple[str, str], ...]) -> Columns:
+    """Kept from one reading to the next, since matching a header takes longer than a few rows do."""
+    return Columns(dict(given))
 
 
 DEFAULT_OPTIONS = ReadOptions()

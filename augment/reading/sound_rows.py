@@ -21,6 +21,7 @@ from augment.reading.containers.arrow import rows_of
 from augment.reading.inputs import Input
 from augment.reading.layouts.rows import to_json
 from augment.reading.literals import parse_literal
+from augment.reading.options import DEFAULT_OPTIONS
 from augment.reading.records import Item
 from augment.reading.report import InputFile, ReadReport
 from augment.reading.store import RUN
@@ -36,7 +37,7 @@ def pass_sound_rows(
 ) -> Iterator[Item]:
     """Hand the leading sound batches straight to the store, and yield the rows of the rest."""
     names = tuple(SCHEMA.names)
-    has_usual_roles = columns.match(names) == Columns({}).match(names)
+    has_usual_roles = columns.match(names) == DEFAULT_OPTIONS.column_finder.match(names)
     remaining = filter(len, batches)
     for batch in remaining:
         chunk = _as_chunk(batch) if has_usual_roles else None
@@ -52,7 +53,7 @@ def _as_chunk(batch: pa.RecordBatch) -> pa.RecordBatch | None:
     columns = []
     for field in SHARED_CONTEXTS:
         column = batch[field.name]
-        if _kind(column.type) != _kind(field.type):
+        if kind_of(column.type) != kind_of(field.type):
             return None
         try:
             shared = column.cast(pa.large_string()) if pa.types.is_string_view(column.type) else column
@@ -65,14 +66,14 @@ def _as_chunk(batch: pa.RecordBatch) -> pa.RecordBatch | None:
     return None if any(map(_has_nulls, columns)) else pa.record_batch(columns, schema=SHARED_CONTEXTS)
 
 
-def _kind(type: pa.DataType) -> object:
+def kind_of(type: pa.DataType) -> object:
     """A type without its widths, which each library chooses for itself. Arrow would also cast 1 to "1"."""
     if pa.types.is_dictionary(type):
-        return _kind(type.value_type)
+        return kind_of(type.value_type)
     if pa.types.is_struct(type):
-        return [(field.name, _kind(field.type)) for field in type]
+        return tuple((field.name, kind_of(field.type)) for field in type)
     if pa.types.is_list(type) or pa.types.is_large_list(type):
-        return (_kind(type.value_type),)
+        return (kind_of(type.value_type),)
     if type in (pa.string(), pa.large_string(), pa.string_view()):
         return str
     return int if pa.types.is_integer(type) else type

@@ -18,7 +18,6 @@ from augment.corpus.schema import SCHEMA
 from augment.reading import limits
 from augment.reading.bare import holds_questions
 from augment.reading.collector import Collector
-from augment.reading.columns import Columns
 from augment.reading.frames import Rows, parts_of
 from augment.reading.in_memory import read_in_memory
 from augment.reading.inputs import Input, find_inputs, named_after_argument
@@ -70,7 +69,7 @@ def open_source(
     report = ReadReport()
     collector = Collector(report)
     collector.places = places
-    columns = Columns(options.columns)
+    columns = options.column_finder
     try:
         with _rare_cycle_collection(), ExitStack() as pipes:
             for argument in _arguments(data, report.notes, bare_passages, every_split):

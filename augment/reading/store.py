@@ -208,14 +208,16 @@ class _Chunks:
                 raise no_room(error) from None
 
     def take(self, rows: np.ndarray, columns: list[str]) -> pa.Table:
-        """Copy these rows. A dictionary is decoded, since it would keep the whole of its chunk alive."""
+        """These rows, each once. A dictionary is decoded, since it would keep its whole chunk alive."""
         order = np.argsort(rows)
         rows = rows[order]
         bounds = np.searchsorted(rows, self._first_rows)
         pieces = []
         for number in np.flatnonzero(np.diff(bounds)).tolist():
             own = rows[bounds[number] : bounds[number + 1]] - self._first_rows[number]
-            taken = self._read(number).select(columns).take(integers(own)).columns
+            chunk = self._read(number).select(columns)
+            is_whole = len(own) == len(chunk) and not self.file
+            taken = (chunk if is_whole else chunk.take(integers(own))).columns
             decoded = [
                 each.dictionary_decode() if pa.types.is_dictionary(each.type) else each for each in taken
             ]

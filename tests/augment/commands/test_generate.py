@@ -1,4 +1,5 @@
 import hashlib
+import inspect
 import json
 import os
 import subprocess
@@ -9,6 +10,7 @@ import pyarrow.dataset
 import pyarrow.parquet as pq
 import pytest
 
+from augment import Augmenter, AugmentOptions, check_options, preview
 from augment.base.errors import AugmentError
 from augment.commands.generate import generate
 from augment.copying.copier import REVISION
@@ -16,6 +18,7 @@ from augment.corpus.schema import SCHEMA
 from augment.parallel import tasks
 from augment.reading import ReadOptions, open_source
 from augment.writing import shards, write_corpus
+from tests.augment.commands.test_validate_and_preview import rendered
 from tests.augment.passages import (
     HARBOUR,
     HARBOUR_QUESTIONS,
@@ -31,6 +34,7 @@ from tests.augment.passages import (
     write_dataset,
     write_rows,
 )
+from tests.augment.reading.samples import question
 
 
 @pytest.fixture
@@ -182,3 +186,48 @@ def test_public_data_gets_nearly_every_copy_and_no_broken_span(shared_data, tmp_
     assert not broken_spans(
         pq.read_table(tmp_path / "out/data", columns=["id", "context", "answers"]).to_pylist()
     )
+
+
+def test_every_entry_takes_the_same_options_with_the_same_defaults():
+    def defaults(function, *left_out):
+        parameters = inspect.signature(function).parameters
+        return {name: each.default for name, each in parameters.items() if name not in left_out}
+
+    everything = defaults(generate, "data", "out", "overwrite", "progress")
+    assert defaults(AugmentOptions).items() <= everything.items()
+    assert defaults(check_options) | {"read": everything["read"]} == everything
+    assert defaults(Augmenter) | {"workers": None, "ray": None} == everything
+    assert check_options(preset="paper", originals=False) == AugmentOptions(preset="paper")
+
+
+def test_a_protected_term_that_occurs_nowhere_is_reported(tmp_path):
+    (tmp_path / "terms.txt").write_text("ferry\nhovercraft\n")
+    result = generate([question()], tmp_path / "out", protect=tmp_path / "terms.txt")
+    assert result.unseen_terms == ("hovercraft",)
+    for shown in (result, preview([question()], options=result.options)):
+        assert '1 term that the data never uses: "hovercraft".' in rendered(shown)
+
+
+def test_unlabelled_text_that_no_operation_would_use_is_refused(tmp_path):
+    with pytest.raises(AugmentError, match="absent"):
+        generate([question()], tmp_path / "out", unlabelled=[{"text": "More."}])
+
+
+def test_unlabelled_text_lends_passages_and_counts_as_an_input(tmp_path):
+    lent = "The night bus does not leave in a storm."
+    (tmp_path / "more").mkdir()
+    (tmp_path / "more" / "notes.txt").write_text(lent)
+    rows = [question(question="When does the ferry leave?")]
+    options = {"ops": ["absent"], "n_aug": 1, "unlabelled": tmp_path / "more"}
+    generate(rows, tmp_path / "out", **options)
+    made = pq.read_table(tmp_path / "out" / "data").to_pylist()
+    assert [(row["op"], row["context"]) for row in made[1:]] == [("absent", lent)]
+    assert Augmenter(**options)(rows) == made
+    shown = preview(rows, options=AugmentOptions(ops=["absent"]), unlabelled=tmp_path / "more")
+    assert lent in rendered(shown)
+
+    with pytest.raises(AugmentError, match="input"):
+        generate(rows, tmp_path / "more", overwrite=True, **options)
+    (tmp_path / "more" / "notes.txt").write_text(f"{lent} Nor in fog.")
+    with pytest.raises(AugmentError, match="overwrite"):
+        generate(rows, tmp_path / "out", **options)
