@@ -21,6 +21,29 @@ class Interval(NamedTuple):
         return f"{self.mean:+.1f} [{self.low:.1f}, {self.high:.1f}]"
 
 
+class Estimate(NamedTuple):
+    """A mean over some questions. Its 95% interval is None where too few passages would make it wrong."""
+
+    mean: float
+    low: float | None
+    high: float | None
+    questions: int
+
+    @classmethod
+    def of(cls, values: np.ndarray, passages: np.ndarray) -> "Estimate":
+        if len(np.unique(passages)) < MIN_PASSAGES:
+            return cls(float(values.mean()), None, None, len(values))
+        (interval,) = bootstrap(values[None, :, None], passages)
+        return cls(*interval, len(values))
+
+    @property
+    def bounds(self) -> str:
+        return "" if self.low is None else f"[{self.low:.1f}, {self.high:.1f}]"
+
+    def __format__(self, spec: str) -> str:
+        return f"{self.mean:{spec}} {self.bounds}".rstrip()
+
+
 def bootstrap(values: np.ndarray, passages: np.ndarray) -> list[Interval]:
     """An interval for each metric in `values`, whose shape is (seeds, questions, metrics).
 

@@ -1,0 +1,1 @@
+"""One HTML page on where a reader fails."""
