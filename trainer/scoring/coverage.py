@@ -13,7 +13,7 @@ _COVERAGES = (0.1, 0.25, 0.5, 0.75, 1.0)
 
 
 class Setting(NamedTuple):
-    """At this `--no-answer`: how often a reader answers, and how many of its answers are right, in percent."""
+    """At this `--no-answer`: how often a reader answers, and how often it is then right, in percent."""
 
     threshold: float | None
     coverage: float

@@ -37,7 +37,7 @@ def slices_of(scores: Scores) -> dict[str, list[Slice]]:
     words, answers, passages = zip(*map(_traits, scores.questions), strict=True)
     answer_names = ["no answer", *_band_names(_ANSWER_BANDS)[1:]]
     divisions = {
-        "domain": _commonest(scores.questions.index["domain"], _MOST_DOMAINS),
+        "domain": _commonest(scores.questions.index["domain"].tolist(), _MOST_DOMAINS),
         "passage length": (_band_names(_PASSAGE_BANDS), passages),
         "question word": _commonest(words, _MOST_WORDS),
         "answer length": (answer_names, answers),
