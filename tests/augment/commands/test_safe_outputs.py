@@ -5,6 +5,7 @@ import itertools
 import os
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import fsspec
 import pytest
@@ -13,6 +14,7 @@ from fsspec.implementations.memory import MemoryFileSystem
 from augment import AugmentError, ReadOptions, convert, generate, read_table, report, split, write_table
 from augment.base.output import Output
 from augment.corpus.recognise import is_corpus, is_finished
+from augment.lexicon import build
 from tests.augment.passages import HARBOUR, file_hashes, write_dataset, write_rows
 
 LENIENT = ReadOptions(skip_invalid=True)
@@ -185,6 +187,30 @@ def test_a_second_run_is_refused_at_every_write_of_the_first(command, tmp_path, 
     command.run(command.new, tmp_path / "live", overwrite=True)
     assert len(refusals) >= 2
     assert everything_in(tmp_path / "live") == everything_in(tmp_path / "after")
+
+
+def test_the_lexicons_files_change_together(tmp_path, monkeypatch):
+    def build_with(word):
+        table = {word: [word]}
+        monkeypatch.setattr(
+            build, "read_wordnet", lambda _: SimpleNamespace(irregular_lemmas={}, licence=word)
+        )
+        monkeypatch.setattr(build, "_default_tables", lambda _: (table, table))
+        monkeypatch.setattr(build, "_paper_synonyms", lambda _: table)
+        build.build_lexicon(tmp_path)
+
+    build_with("old")
+    before = everything_in(tmp_path)
+    for number in itertools.count():
+        with pytest.MonkeyPatch.context() as patch:
+            before_each_call(patch, os, ["fsync", "replace"], failing_call(number))
+            try:
+                build_with("new")
+                break
+            except AugmentError:
+                assert everything_in(tmp_path) == before
+    assert number > 8
+    assert not before[0].items() & file_hashes(tmp_path).items()
 
 
 def test_a_split_locks_its_parts_too(data, tmp_path, monkeypatch):
