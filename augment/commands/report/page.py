@@ -1,21 +1,15 @@
-"""Fill in the page. Jinja escapes all of the user's text, and the page may run no script but its own."""
+"""Gather what the page shows, and write it."""
 
-import base64
-import hashlib
 import json
 import os
 from collections import Counter
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
-
-import jinja2
-from markupsafe import Markup
 
 from augment.base.errors import AugmentError
 from augment.base.files import Location
 from augment.base.output import replacing_file
-from augment.base.terminal import printable
+from augment.commands.rendering import render_page
 from augment.commands.report.comparing import make_example
 from augment.commands.report.histograms import CHART_HEIGHT, CHART_WIDTH
 from augment.commands.report.survey import Survey
@@ -50,25 +44,11 @@ def report(corpus: str | os.PathLike[str], out: str | os.PathLike[str], *, overw
 
 
 def _render(name: str, manifest: dict[str, Any], survey: Survey) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__, "."),
-        autoescape=True,
-        finalize=_visible,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters["number"] = "{:,}".format
-    script, style = (
-        files(__package__).joinpath(name).read_text("utf-8") for name in ("filter.js", "page.css")
-    )
     by_op: Counter[str] = sum(survey.by_domain_and_op.values(), Counter())
     repairs = [repair for repair in all_repairs(manifest) if repair["id"] in survey.found_ids]
-    return environment.get_template("page.html").render(
+    return render_page(
+        __package__,
         name=name,
-        script=Markup(script),
-        style=Markup(style),
-        script_hash=_hash(script),
-        style_hash=_hash(style),
         passages=survey.original_passages,
         originals=survey.by_series_and_kind["originals"],
         copies=survey.by_series_and_kind["copies"],
@@ -88,16 +68,3 @@ def _render(name: str, manifest: dict[str, Any], survey: Survey) -> str:
             key: json.dumps(value, ensure_ascii=False) for key, value in manifest.get("options", {}).items()
         },
     )
-
-
-def _visible(value: Any) -> Any:
-    """Spell out control characters, which a browser would hide and `cat` would obey."""
-    if isinstance(value, float):
-        return round(value, 1)
-    if isinstance(value, Markup) or not isinstance(value, str):
-        return value
-    return "\n".join(map(printable, value.replace("\r\n", "\n").replace("\t", " ").split("\n")))
-
-
-def _hash(source: str) -> str:
-    return base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()
