@@ -21,6 +21,7 @@ import augment
 import trainer
 from augment import AugmentError
 from trainer import TrainerError
+from trainer.model.tuning import tune_process
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -335,6 +336,7 @@ def qa_train() -> None:
     wants_help = not {"-h", "--help"}.isdisjoint(sys.argv)
     if not wants_help and not all(map(find_spec, ("torch", "transformers", "accelerate", "matplotlib"))):
         raise click.ClickException('qa-train needs the train extra: pip install "qa-aug[train]"')
+    tune_process()
 
 
 unlabelled = option(

@@ -125,5 +125,11 @@ def test_a_run_gives_its_memory_back(tiny_model, tmp_path):
 def test_the_generator_learns_and_writes_on_a_card(tiny_generator):
     generator = Generator(tiny_generator, 0, "cuda")
     candidate = AnswerCandidate("the lamp is in the attic", 19, 24)
+
+    def lamps():
+        return generator.ask([candidate] * 100, 1).count(["where is the lamp?"])
+
+    assert lamps() < 40
+    generator = Generator(tiny_generator, 0, "cuda")
     generator.learn([(candidate, "where is the lamp?")], 1600)
-    assert generator.ask([candidate], 8) == [["where is the lamp?"]]
+    assert lamps() > 60

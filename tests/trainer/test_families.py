@@ -58,5 +58,5 @@ def test_each_family_trains_saves_reloads_and_answers(family, tmp_path):
 @pytest.mark.parametrize("family", tiny.FAMILIES)
 def test_logits_are_not_rounded_to_bf16(family, tmp_path):
     reader = trainer.Reader(tiny.save_model(tmp_path, family), precision="bf16")
-    logits = torch.from_numpy(reader.network.logits(reader.windower.cut(*PAIRS[1]))[0])
+    logits = torch.from_numpy(next(reader.network.logits(reader.windower.cut(*PAIRS[1]))))
     assert (logits != logits.bfloat16()).float().mean() > 0.9

@@ -1,30 +1,8 @@
 """Savings that matter only on a CPU, where memory traffic and random numbers cost as much as arithmetic."""
 
-import ctypes
-import os
-import platform
-
 import torch
 from torch import nn
 from transformers import PreTrainedModel
-
-# From glibc's malloc.h.
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
-
-
-def tune_process() -> None:
-    """Make training and reading on a CPU quicker and smaller, by settings that hold for the whole process.
-
-    A library must not change those for its host, so only the commands call this, before any model runs.
-    """
-    # glibc gives each pass's activations back to the kernel, and the next pass faults them in again.
-    if platform.libc_ver()[0] == "glibc":
-        libc = ctypes.CDLL(None)
-        libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
-        libc.mallopt(_M_TRIM_THRESHOLD, 1 << 30)
-    # oneDNN and torch each keep the kernels of 1,024 shapes. One pass's are enough: its layers share them.
-    for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
-        os.environ.setdefault(name, "64")
 
 
 def keep_mask(like: torch.Tensor, dropout: float) -> torch.Tensor:

@@ -1,17 +1,21 @@
 """What the machine offers: its devices, its processes, and the precision that is fast on it."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from typing import Literal
 
 import numpy as np
 import torch
 from accelerate import PartialState
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from trainer.errors import TrainerError
 from trainer.options import Device, Precision
 
 DTYPES = {"bf16": torch.bfloat16, "fp16": torch.float16, "fp32": torch.float32}
+# cuDNN's kernel is left out: it is slow to plan each new shape, and it spoilt ModernBERT's gradients.
+_ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 # One pass's inputs by name: on the host as they are collated, and on the device as they are used.
 Arrays = dict[str, np.ndarray]
@@ -90,10 +94,13 @@ def choose_precision(precision: Precision, device: torch.device) -> Literal["bf1
     return "bf16" if any(features.get(name) for name in ("avx512_bf16", "amx_bf16", "bf16")) else "fp32"
 
 
-def autocast(device: torch.device, precision: str) -> torch.autocast:
-    if precision == "fp32":
-        return torch.autocast(device.type, enabled=False)
-    return torch.autocast(device.type, DTYPES[precision])
+@contextmanager
+def computing_in(precision: str, device: torch.device) -> Iterator[None]:
+    """Choose the kernels of a forward pass."""
+    half = precision != "fp32"
+    kernels = sdpa_kernel(_ATTENTION_KERNELS) if device.type == "cuda" else nullcontext()
+    with torch.autocast(device.type, DTYPES[precision] if half else None, enabled=half), kernels:
+        yield
 
 
 def to_device(arrays: Mapping[str, np.ndarray], device: torch.device) -> Tensors:

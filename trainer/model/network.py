@@ -1,7 +1,7 @@
 """Run a Hugging Face QA model over windows, packed end to end where it can be and padded elsewhere."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from transformers import PreTrainedModel
 
 from trainer.errors import TrainerError
 from trainer.model.cpu import use_quick_dropout
-from trainer.model.hardware import DTYPES, Arrays, Tensors, autocast, choose_precision, to_device
+from trainer.model.hardware import DTYPES, Arrays, Tensors, choose_precision, computing_in, to_device
 from trainer.model.memory import PassLimit, needing_memory
 from trainer.model.packing import can_pack, enable_packing
 from trainer.model.pretrained import first_position, longest_window
@@ -22,6 +22,8 @@ from trainer.options import Precision
 # Tokens in one pass. On a CPU, more takes memory and is no faster; a GPU wants all that it can get.
 _CPU_PASS_TOKENS = 2048
 _GPU_PASS_TOKENS = 16384
+# Reading keeps little in memory, and Python takes as long to start a small pass as a large one.
+_GPU_PACKED_READING_TOKENS = 65536
 # Of a pass's tokens, the share that may be padding before shorter windows get a pass of their own.
 _PADDING_ALLOWED = 0.2
 # These never make the host wait for the device in the middle of a pass, which a CUDA graph cannot record.
@@ -49,7 +51,8 @@ class Network(nn.Module):
             self.packed or model.config.model_type in _RECORDABLE_WHEN_PADDED
         )
         self.pass_tokens = _CPU_PASS_TOKENS if device.type == "cpu" else _GPU_PASS_TOKENS
-        self.reading_limit = PassLimit(self.pass_tokens, device)
+        roomy = self.packed and device.type == "cuda"
+        self._reading_limit = PassLimit(_GPU_PACKED_READING_TOKENS if roomy else self.pass_tokens, device)
         self._passage_type = passage_type if getattr(model.config, "type_vocab_size", 0) > 1 else 0
         if device.type == "cpu":
             use_quick_dropout(model)
@@ -66,23 +69,36 @@ class Network(nn.Module):
             if isinstance(module, nn.Linear):
                 module.to(DTYPES[self.precision])
 
-    @torch.no_grad()
-    def logits(self, windows: Sequence[Window]) -> list[np.ndarray]:
-        """Each window's start and end logits, as an array of shape (2, len(window))."""
-        lengths = [len(window) for window in windows]
-        return self.reading_limit.fit(partial(self._logits, windows), sum(lengths), min(lengths, default=0))
+    def logits(self, windows: Sequence[Window]) -> Iterator[np.ndarray]:
+        """Each window's start and end logits, as an array of shape (2, len(window)).
 
-    def _logits(self, windows: Sequence[Window], most_tokens: int) -> list[np.ndarray]:
-        passes = self.passes(windows, most_tokens)
-        # Every pass is started before any is read back, so that the device never waits for the host.
-        started = [torch.stack(self([windows[n] for n in numbers])[:2], dim=1) for numbers in passes]
+        A GPU starts on them now, and the host waits for it only when it takes the first.
+        """
+        lengths = [len(window) for window in windows]
+        started = self._reading_limit.fit(
+            partial(self._start, windows), sum(lengths), min(lengths, default=0)
+        )
+        return self._collect(started, lengths)
+
+    @torch.no_grad()
+    def _start(self, windows: Sequence[Window], most_tokens: int) -> list[tuple[list[int], torch.Tensor]]:
+        """For each pass, its windows' numbers and their logits."""
+        return [
+            (numbers, torch.stack(self([windows[number] for number in numbers])[:2], dim=1))
+            for numbers in self.passes(windows, most_tokens)
+        ]
+
+    def _collect(
+        self, started: list[tuple[list[int], torch.Tensor]], lengths: list[int]
+    ) -> Iterator[np.ndarray]:
         found: dict[int, np.ndarray] = {}
-        for numbers, on_device in zip(passes, started, strict=True):
+        for numbers, on_device in started:
             rows = on_device.cpu().numpy()
             if self.precision == "fp16" and np.isnan(rows).any():
                 raise TrainerError("This model's numbers overflow in fp16. Pass --precision fp32.")
             found.update(zip(numbers, rows, strict=True))
-        return [found[number][:, : len(window)] for number, window in enumerate(windows)]
+        for number, length in enumerate(lengths):
+            yield found[number][:, :length]
 
     def passes(self, windows: Sequence[Window], most_tokens: int) -> list[list[int]]:
         """Group the windows' numbers into passes of about equal size, longest windows first."""
@@ -150,7 +166,7 @@ class Network(nn.Module):
             layout = {"window_bounds": batch["window_bounds"], "longest_window": real.shape[1]}
         else:
             layout = {"attention_mask": real.long()}
-        with autocast(self.device, self.precision):
+        with computing_in(self.precision, self.device):
             result = self.model(**inputs, **layout, output_hidden_states=True)
         logits, states = [result.start_logits, result.end_logits], result.hidden_states[-1]
         if self.packed:
@@ -169,5 +185,5 @@ def _round_up(count: int, multiple: int) -> int:
 
 def _in_full_precision(head: nn.Linear, inputs: tuple[torch.Tensor], _: torch.Tensor) -> torch.Tensor:
     """Logits in half precision have three digits, which makes rival spans tie."""
-    with autocast(inputs[0].device, "fp32"):
+    with torch.autocast(inputs[0].device.type, enabled=False):
         return nn.functional.linear(inputs[0].float(), head.weight, head.bias)

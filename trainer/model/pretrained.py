@@ -1,4 +1,4 @@
-"""Load and save Hugging Face QA models, and re-initialise their last blocks."""
+"""Load and save Hugging Face QA models, and freeze or re-initialise their blocks."""
 
 import json
 import os
@@ -129,13 +129,35 @@ def first_position(model: PreTrainedModel) -> int:
     return 0 if padding is None else padding + 1
 
 
+def _blocks(model: PreTrainedModel) -> nn.ModuleList:
+    """The encoder's blocks; none where they share their weights, as ALBERT's do."""
+    depth = model.config.num_hidden_layers
+    stacks = (m for m in model.base_model.modules() if isinstance(m, nn.ModuleList) and len(m) == depth)
+    return next(stacks, nn.ModuleList())
+
+
+def freeze_first_blocks(model: PreTrainedModel, count: int) -> None:
+    """Leave only the later blocks and the head to train. Blocks that share weights all stay trainable."""
+    if not count:
+        return
+    if count > model.config.num_hidden_layers:
+        raise TrainerError(
+            f"Cannot freeze {count} blocks: the model has {model.config.num_hidden_layers}. "
+            "Lower --freeze-layers."
+        )
+    if blocks := _blocks(model):
+        # Freezing all else, such as DeBERTa's relative positions, lets the backward pass stop early.
+        model.base_model.requires_grad_(False)
+        blocks[count:].requires_grad_(True)
+    else:
+        model.base_model.get_submodule("embeddings").requires_grad_(False)
+
+
 def reinitialise_last_blocks(model: PreTrainedModel, count: int) -> None:
     """Uses torch.nn.init, because the model's own `_init_weights` leaves loaded weights alone."""
     if not count:
         return
-    depth = model.config.num_hidden_layers
-    stacks = (m for m in model.base_model.modules() if isinstance(m, nn.ModuleList) and len(m) == depth)
-    blocks = next(stacks, nn.ModuleList())
+    blocks = _blocks(model)
     if count > len(blocks):
         raise TrainerError(
             f"Cannot re-initialise {count} blocks: the model has {len(blocks)} with weights of their own. "

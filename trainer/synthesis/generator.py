@@ -10,7 +10,7 @@ import torch
 from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer, BatchEncoding
 
 from trainer.errors import TrainerError
-from trainer.model.hardware import DTYPES, autocast, choose_device, choose_precision
+from trainer.model.hardware import DTYPES, choose_device, choose_precision, computing_in
 from trainer.model.memory import PassLimit, needing_memory
 from trainer.model.pretrained import quiet_transformers
 from trainer.options import Device
@@ -97,7 +97,7 @@ class Generator:
         for first in range(0, len(batch), at_once):
             part = slice(first, first + at_once)
             prompts = self._encode([candidate.prompt for candidate, _ in batch[part]])
-            with autocast(self._device, self._precision):
+            with computing_in(self._precision, self._device):
                 loss = self._model(**prompts, labels=labels[part]).loss
             (loss * shares[part].sum()).backward()
 

@@ -21,7 +21,8 @@ class Gradients:
 
     def __init__(self, objective: QAObjective, processes: Processes) -> None:
         self._objective, self._processes = objective, processes
-        network, parameters = objective.network, list(objective.parameters())
+        network = objective.network
+        parameters = [parameter for parameter in objective.parameters() if parameter.requires_grad]
         sizes = [parameter.numel() for parameter in parameters]
         self._flat = torch.zeros(sum(sizes), device=network.device)
         for parameter, part in zip(parameters, self._flat.split(sizes), strict=True):

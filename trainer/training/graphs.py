@@ -5,6 +5,7 @@ next. A graph records the launches once for each shape of input, and repeats the
 """
 
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import torch
@@ -20,6 +21,12 @@ class Recording(NamedTuple):
     outputs: Tensors
 
 
+@cache
+def _recording_stream(device: torch.device) -> torch.cuda.Stream:
+    """One for all runs, since cuBLAS keeps a workspace of tens of megabytes for each stream that it meets."""
+    return torch.cuda.Stream(device)
+
+
 class CudaGraphs:
     def __init__(self, device: torch.device) -> None:
         self._device = device
@@ -27,7 +34,7 @@ class CudaGraphs:
         self._warmed_up = False
         # The graphs share their working memory, since only one runs at a time.
         self._pool = torch.cuda.graph_pool_handle()
-        self._stream = torch.cuda.Stream(device)
+        self._stream = _recording_stream(device)
 
     def run(self, function: Callable[[Tensors], Tensors], inputs: Tensors) -> Tensors:
         """What `function(inputs)` does and returns. The next call overwrites the result.

@@ -52,7 +52,8 @@ class QAObjective(nn.Module):
         return loss, {"qa_loss": loss}
 
     def parameter_groups(self) -> list[dict[str, Any]]:
-        return [{"params": list(self.network.parameters()), "peak_lr": self.options.learning_rate}]
+        trained = [parameter for parameter in self.network.parameters() if parameter.requires_grad]
+        return [{"params": trained, "peak_lr": self.options.learning_rate}]
 
     def after_step(self) -> None:
         """Called after the optimiser's step."""
