@@ -129,7 +129,7 @@ class Copier:
         analysis, seen, tally = self._analyse(rows)
         records = rows.records()
         passages = list(self._passages(records, analysis))
-        # All are set up before any runs, so that no copy repeats a later passage of its own family.
+        # Every drafter notes its passage before any runs, so that no copy repeats a later input row.
         drafters = [
             PassageDrafter(self.options, passage, self._first_number, its_seen)
             for passage, its_seen in zip(passages, seen, strict=True)

@@ -35,7 +35,7 @@ NEGATIONS = frozenset(
     """.split()  # noqa: SIM905
 )
 
-# Of common verbs only. WordNet lists irregular forms, but does not tell a past from a participle.
+# WordNet does not tell a past tense from a participle, so the commonest irregular ones are listed here.
 _IRREGULAR_PASTS = dict(
     pair.split(">")
     for pair in """

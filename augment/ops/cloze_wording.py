@@ -22,7 +22,7 @@ _DURATION = regex.compile(r"(?:day|week|month|year|decade)s$")
 _CLAUSE_BREAK = regex.compile(r"[,;:] | [-–—] |\n")
 _ASIDE = regex.compile(r" ?\([^()]*\)| ?\[[^][]*\]")
 _LONGEST_PHRASE = 4
-# Characters of the sentence on each side of the answer, at most.
+# A question keeps at most this many characters of its sentence on each side of the answer.
 _REACH = 110
 _FEWEST_STEMS = 3
 
@@ -62,7 +62,7 @@ def ask(passage: Passage, answer: Entity, sentence: Span) -> str | None:
     # "what" makes no sense as an aside, or as half of a word.
     if before.count("(") > before.count(")") or before.endswith(("-", "/")) or after.startswith(("-", "/")):
         return None
-    # "of course", "in addition"
+    # The noun of an idiom such as "of course" or "in addition" cannot be asked for.
     if passage[answer].lower() in _IDIOMATIC:
         return None
     before, after = _ASIDE.sub("", before), _ASIDE.sub("", after)

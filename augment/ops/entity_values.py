@@ -14,7 +14,7 @@ from augment.text.sentences import WORD
 
 _DRAWS = 12
 _MADE_UP = ("calendar", "year", "number")
-# For data that has too few of its own.
+# These names stand in where the data has too few of a kind.
 _SPARE_NAMES = {
     ("person", 1): ["Amara", "Tobias", "Ingrid", "Mateo", "Priya", "Kenji"],
     ("person", 2): ["Amara Okafor", "Tobias Lindqvist", "Ingrid Moreau", "Mateo Varga", "Priya Nair"],
@@ -24,7 +24,7 @@ _SPARE_NAMES |= {("name", words): _SPARE_NAMES["person", words] for words in (1,
 _NUMERAL = regex.compile(r"[0-9]{1,3}(?:,[0-9]{3}){1,3}(?:\.[0-9]{1,6})?|[0-9]{1,9}(?:\.[0-9]{1,6})?")
 _LONG_MONTHS = [month for number, month in enumerate(MONTHS, 1) if number in (1, 3, 7, 8, 10, 12)]
 _LOOKS_LIKE_NAME = regex.compile(r"(?!.*\p{Ll}\.\S)[\w .&'’-]{2,60}")
-# As "Olsen", "McDonald" and "Li" may be used alone, and "F.", "II" and "Jr" may not.
+# A part of a name such as "Olsen", "McDonald" or "Li" can be used alone, unlike "F.", "II" or "Jr".
 _SHORT_FORM = regex.compile(r"(?!(?:Jr|Sr|St)\b)\p{Lu}.*\p{Ll}\p{M}*")
 _AFTER_ARTICLE = regex.compile(r"\b[Aa]n? (\w+)")
 

@@ -41,7 +41,7 @@ class Others(Analysed):
         self.passages: Sequence[Passage] = tuple(_Watched(passage, self._read) for passage in passages)
 
     def once(self, analyse: Callable[[Any], Result]) -> Result:
-        # What it keeps may hold anything of the sample.
+        # A kept result may hold text of any passage, though using it again reads none.
         self._read.add(_EVERYTHING)
         return super().once(analyse)
 

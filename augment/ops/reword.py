@@ -16,7 +16,7 @@ _UNTYPED = regex.compile(
     r"(?<!\S)(?:(?<!(?i:vitamin|hepatitis|influenza|type|group|class|grade) )a"
     r"|an|the|is|are|was|were|do|does|did|has(?= been)|been|of) (?=\S)"
 )
-# "the passage of the bill" is no text, and "the product of two primes" no item.
+# The listed synonyms do not fit "the passage of the bill" or "the product of two primes".
 _OTHER_SENSE = regex.compile(r"(?:passage|products?) of\b")
 _CAPITALISED = regex.compile(r"\p{Lu}[\p{Ll}'’]+")
 _ARTICLE_BEFORE = regex.compile(r"\b(an?) $")
@@ -45,7 +45,7 @@ def _protected_terms(text: str, passage: Passage) -> list[str]:
 
 
 def _rephrased(text: str, passage: Passage, rng: random.Random) -> str:
-    # "WHO" is not "who".
+    # The acronym "WHO" must not be taken for the question word.
     fitting = [each for each in PHRASINGS if (found := each[0].search(text)) and "WHO" not in found[0]]
     if not fitting:
         return text

@@ -9,7 +9,7 @@ from augment import lexicon
 from augment.ops import spoken_tables as tables
 from augment.ops.edits import Edit, EditQuestion
 from augment.ops.passage import Passage, Question
-from augment.ops.swapping import is_content_word, names_in, other_number, swapped, years_in
+from augment.ops.swapping import NAME_IN_PASSAGE, is_content_word, names_in, other_number, swapped, years_in
 from augment.text.spans import Span
 
 # The chances that a question has a self-correction, that it has a filler, and that a corrected one
@@ -17,7 +17,6 @@ from augment.text.spans import Span
 _CORRECTED, _FILLED, _RECOGNISED = 0.4, 0.25, 0.35
 # Protected terms are set aside while the rest changes, and this stands in for each.
 _HELD = "\ufffc"
-_NAME_IN_PASSAGE = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}(?: [A-Z][a-z]{2,})?")
 _NOUN_IN_PASSAGE = re.compile(r"\bthe ([a-z]{4,})\b")
 _NOUN_IN_QUESTION = re.compile(r"\b(?:the|[Ww]hat|[Ww]hich|many|of) ([a-z]{4,})\b")
 _PRICE = re.compile(r"([$£€])([0-9][0-9,.]*(?<![,.])(?: (?:thousand|million|billion))?)")
@@ -86,7 +85,7 @@ def _slips(text: str, question: Question, passage: Passage, rng: random.Random) 
 
 
 def _mentions(passage: Passage) -> list[list[str]]:
-    found = (pattern.findall(passage.text) for pattern in (_NAME_IN_PASSAGE, _NOUN_IN_PASSAGE))
+    found = (pattern.findall(passage.text) for pattern in (NAME_IN_PASSAGE, _NOUN_IN_PASSAGE))
     return [list(filter(is_content_word, words)) for words in found]
 
 

@@ -17,11 +17,11 @@ from augment.text.spans import Span
 
 DRAWS = 8
 _LENDERS_OF_NAMES = 1000
-# For data that has too few names of its own.
+# These names, by their number of words, stand in where the data has too few.
 _SPARE_NAMES = {1: ["Okafor", "Lindqvist", "Moreau", "Varga"], 2: ["Amara Okafor", "Tobias Lindqvist"]}
 _YEAR = re.compile(rf"(?<![\w.,-]){YEAR}(?![\w-]|[.,]\d)")
 # Capitalised words after a word in lower case, which therefore begin no sentence.
-_NAME_IN_PASSAGE = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}(?: [A-Z][a-z]{2,}){0,2}(?![\w-]| [A-Z])")
+NAME_IN_PASSAGE = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}(?: [A-Z][a-z]{2,}){0,2}(?![\w-]| [A-Z])")
 _CALENDAR = frozenset([*MONTHS, *WEEKDAYS])
 _DIGITS = re.compile(r"[0-9]+")
 
@@ -137,7 +137,7 @@ def _names(collection: Collection) -> dict[int, list[tuple[str, str]]]:
     """Names of one word and of more, each with the id of a passage that has it."""
     names: defaultdict[int, dict[str, str]] = defaultdict(dict)
     for lender in collection.lenders[:_LENDERS_OF_NAMES]:
-        for name in _NAME_IN_PASSAGE.findall(lender.text):
+        for name in NAME_IN_PASSAGE.findall(lender.text):
             words = name.split()
             if all(is_content_word(word) and word not in _CALENDAR for word in words) and not all(
                 map(is_english, name.lower().split())

@@ -11,7 +11,7 @@ from augment.ops.passage import Passage
 from augment.text.languages import is_foreign_negation
 from augment.text.sentences import WORD
 
-# Passages are edited text, and questions are typed in haste.
+# A passage gets this share of a question's rate of typos, since it is usually edited text.
 _PASSAGE_SHARE = 0.2
 _ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _KEYS = {key: (row, column + row / 2) for row, keys in enumerate(_ROWS) for column, key in enumerate(keys)}

@@ -73,7 +73,7 @@ class Analyser:
         """`questions` has one string for each passage, with all of its questions."""
         self._tags.clear()
         text = self._describe(passages.texts)
-        # Taken before any cleaning, which would turn names into unknown words.
+        # The language is judged before any cleaning, which would turn names into unknown words.
         votes = text.votes_for_english()
         if self._preset == "paper":
             characters = text.tokens.characters

@@ -41,7 +41,7 @@ _DATE = regex.compile(
 _NUMBER = regex.compile(
     rf"{_ALONE}[$£€]?(?:[0-9]{{1,9}}(?:,[0-9]{{3}}){{0,3}}(?:\.[0-9]{{1,6}})?"
     rf"|{'|'.join(SMALL_NUMBERS)}){_UNTOUCHED}"
-    # Not the number of an item in a list.
+    # The number of an item in a list is no quantity.
     r"(?!(?<=(?:^|\n|[.:] |\()\d\d?)[.)])"
     r"(?: (?:hundred|thousand|million|billion)\b)?(?: ?%| percent\b)?"
 )
@@ -114,7 +114,7 @@ def _names(text: str, sentences: Sequence[Span], taken: Ranges) -> Iterator[Span
             spelling = word[0]
             is_name = _may_name(spelling) and not taken.overlap(*word.span())
             if is_name and not kind_by_shape(spelling) and (not number or _opens_clause(text, word.start())):
-                # Here any word has a capital.
+                # Any word has a capital at the start of a clause, so a name needs other evidence there.
                 after = sentence[number + 1][0] if number + 1 < len(sentence) else ""
                 is_name = spelling in within or (
                     spelling.lower() not in spellings
@@ -141,7 +141,8 @@ def _may_name(word: str) -> bool:
     if not word[0].isalpha() or word[:2] in ("I'", "I’") or word in MONTHS:
         return False
     if word.isupper() and word.isalpha() and len(word) > 3 and lexicon.is_english(lowered):
-        return False  # shouted
+        # An ordinary word in capitals is emphasis, and no acronym.
+        return False
     return word[0].isupper() or word[-1].isdigit()
 
 

@@ -71,7 +71,8 @@ class Tagger:
 
 
 def _entity(span: Any, base: int) -> Entity | None:
-    label = span.label_  # which a slice loses
+    # Slicing a span loses its label, so the label is read first.
+    label = span.label_
     if len(span) > 1 and span[0].lower_ in ("the", "a", "an"):
         span = span[1:]
     if len(span) > 1 and span[-1].text in ("'s", "’s", "'"):

@@ -118,7 +118,9 @@ def _protected_terms(line: str) -> list[str]:
 def _cells(line: str) -> list[str]:
     """A spreadsheet that parts cells by tabs or semicolons leaves the commas inside them unquoted."""
     unquoted = _QUOTED.sub("", line)
-    separator = next((each for each in "\t;" if each in unquoted), ",")
+    # The character beside a quoted cell is the separator for certain.
+    beside_quotes = "".join(re.findall(r'[,;\t](?= *")|(?<=")[,;\t]', _QUOTED.sub('""', line)))
+    separator = next((each for each in "\t;" if each in (beside_quotes or unquoted)), ",")
     if separator == "," and unquoted == line:
         return re.split("[,，、]", line)
     return next(csv.reader([line], delimiter=separator, skipinitialspace=True))

@@ -19,7 +19,7 @@ LOWER_CASE = 2
 FIXED = 4
 FOREIGN_NEGATION = 8
 ARTICLE = 16
-# In the user's synonym file.
+# The word is in the user's synonym file.
 LISTED = 32
 # Evidence of the language. A word that English shares with another language is neither.
 ENGLISH_WORD = 64
@@ -95,7 +95,7 @@ class Vocabulary:
             return ()
         found: list[str] = []
         for term, synonyms in self._listed.get(fold(word), ()):
-            # "US" is not "us".
+            # A term in capitals matches only in capitals, since "US" is not "us".
             if word == term or not term.isupper():
                 found += [_cased_to_fit(synonym, word, term) for synonym in synonyms]
         return tuple(dict.fromkeys(found))

@@ -28,13 +28,13 @@ class Words:
     # "a" or "an", which must suit the word after it.
     article: np.ndarray
 
-    # Of a script that puts no spaces between words.
+    # The word is in a script that puts no spaces between words.
     unspaced: np.ndarray
-    # A plain space, itself no part of an answer, comes right before it.
+    # A plain space, itself no part of an answer, comes right before the word.
     space_before: np.ndarray
-    # Only that space, or in a script without spaces nothing, lies between it and the word before.
+    # One plain space parts it from the word before, or nothing does in a script without spaces.
     joins_previous: np.ndarray
-    # It begins in the middle of an answer or of a protected term.
+    # The word begins in the middle of an answer or of a protected term.
     starts_inside_span: np.ndarray
 
     # For each answer: its passage, and the range of words that it touches.

@@ -108,7 +108,7 @@ class BatchDrafter:
     def _draw_operations(self, source: np.ndarray, luck: np.ndarray) -> np.ndarray:
         """Draw evenly from the operations, less the synonym ones for a passage that has no synonyms."""
         ops, words = self._ops, self._analysis.words
-        # They come first in `ops`. Where there are no others, they may as well be drawn and fail.
+        # The synonym operations come first in `ops`. Where there are no others, they are drawn, and fail.
         needing_synonyms = sum(OPERATIONS[op].needs_synonyms for op in ops) % len(ops)
         skipped = np.where(words.count_by_passage(words.has_synonyms) == 0, needing_synonyms, 0)[source]
         return skipped + below(luck, len(ops) - skipped)

@@ -79,7 +79,7 @@ class PassageDrafter:
         return "missing_only_repeats" if self._had_edits else "missing_nothing_to_change"
 
     def _try(self, op: str, number: int, rng: random.Random) -> bool:
-        # A new passage for each operation would lose what the others have worked out.
+        # Alpha is set in place, since a new Passage would lose the analyses that this one has cached.
         object.__setattr__(self._passage, "alpha", self._options.alpha_of(op))
         per_question = op in OPERATIONS and OPERATIONS[op].per_question
         before = len(self.copies)

@@ -74,6 +74,10 @@ def test_synonyms_are_read_as_csv(saved, text):
     assert read_synonyms(saved(text))["heart attack"] == ("infarction, myocardial",)
 
 
+def test_a_semicolon_is_text_where_a_comma_parts_the_quoted_cells(saved):
+    assert read_synonyms(saved('R&amp;D,"research, applied"'))["R&amp;D"] == ("research, applied",)
+
+
 @pytest.mark.parametrize("text", ['{"a":' * 100_000, "[" * 100_000, '[["car", "auto"]]'], ids=range(3))
 def test_json_of_another_shape_is_refused(saved, text):
     with pytest.raises(AugmentError, match=r"terms\.csv.*Write an object"):
