@@ -3,7 +3,7 @@
 import csv
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 from itertools import product
 from pathlib import Path
@@ -11,41 +11,49 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from trainer.data.questions import Questions
 from trainer.errors import TrainerError
 from trainer.files import replacing
 from trainer.model.decoding import Answer
 
 SUFFIXES = (".json", ".csv", ".parquet")
 _CSV_HEADER = ["Id", "Predicted"]
+_DETAILS_HEADER = ["Id", "Question", "Predicted", "Gold", "Score", "Start", "End", "Passage"]
 _MOST_TITLE_LINES = 50
 # A spreadsheet runs such a cell unless an apostrophe precedes it. Counting the cell's own apostrophes as
 # part of the pattern makes adding one reversible.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
-def check_suffix(path: Path) -> None:
+def _check_suffix(path: Path) -> None:
     if path.suffix.lower() not in SUFFIXES:
         raise TrainerError(f"{path}: the name of a prediction file ends in one of {', '.join(SUFFIXES)}.")
 
 
 def write_predictions(path: Path, answers: Mapping[str, Answer]) -> None:
-    check_suffix(path)
+    _check_suffix(path)
     with replacing(path) as draft:
         match path.suffix.lower():
             case ".json":
                 texts = {id_: answer.text for id_, answer in answers.items()}
                 draft.write_text(json.dumps(texts, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
             case ".csv":
-                with draft.open("w", encoding="utf-8", newline="") as file:
-                    rows = ([as_text_cell(id_), as_text_cell(answer.text)] for id_, answer in answers.items())
-                    csv.writer(file).writerows([_CSV_HEADER, *rows])
+                rows = ([id_, answer.text] for id_, answer in answers.items())
+                _write_csv(draft, [_CSV_HEADER, *rows], "utf-8")
             case ".parquet":
                 records = [{"id": id_, **asdict(answer)} for id_, answer in answers.items()]
                 pq.write_table(pa.Table.from_pylist(records), draft)
 
 
+def write_details(path: Path, questions: Questions, answers: Mapping[str, Answer]) -> None:
+    """A CSV for people. It has the columns of the short one, so `read_predictions` takes it too."""
+    with replacing(path) as draft:
+        # Excel takes a CSV for UTF-8 only where it begins with a byte order mark.
+        _write_csv(draft, _details(questions, answers), "utf-8-sig")
+
+
 def read_predictions(path: Path) -> dict[str, str]:
-    check_suffix(path)
+    _check_suffix(path)
     try:
         match path.suffix.lower():
             case ".json":
@@ -66,6 +74,20 @@ def read_predictions(path: Path) -> dict[str, str]:
             f"{path} is not a prediction file: {error}. JSON maps each id to its answer, CSV has the header "
             "Id,Predicted, and Parquet has the columns id and text."
         ) from None
+
+
+def _details(questions: Questions, answers: Mapping[str, Answer]) -> Iterator[list[str]]:
+    yield _DETAILS_HEADER
+    for question in questions:
+        answer = answers[question.id]
+        gold = " | ".join(dict.fromkeys(question.golds)) or ("(no answer)" if question.labelled else "")
+        place = [str(n) if answer.text else "" for n in (answer.start, answer.end, answer.passage)]
+        yield [question.id, question.question, answer.text, gold, f"{answer.score:.3f}", *place]
+
+
+def _write_csv(path: Path, rows: Iterable[list[str]], encoding: str) -> None:
+    with path.open("w", encoding=encoding, newline="") as file:
+        csv.writer(file).writerows(map(as_text_cell, row) for row in rows)
 
 
 def _csv_pairs(path: Path) -> Iterable[tuple[str, str]]:

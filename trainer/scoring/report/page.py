@@ -27,13 +27,13 @@ from trainer.scoring.thresholds import calibration_error
 
 
 def readings_page(
-    readings: Readings, title: str, notes: Sequence[str] = (), *, held_out: np.ndarray | None = None
+    readings: Readings, title: str, notes: Sequence[str] = (), *, held_out: np.ndarray | bool | None = True
 ) -> str:
-    """The page's HTML. `held_out` marks the questions that the reader never trained on; by default, all."""
+    """The page's HTML. `held_out` marks the questions that the reader never trained on; None if unknown."""
     scores = readings.scores()
     outcomes, coverage = outcomes_of(scores), Coverage.of(readings)
-    held_out = np.ones(scores.count, bool) if held_out is None else held_out
-    suspects = likely_label_errors(scores, outcomes, held_out)
+    unmet = np.full(scores.count, True if held_out is None else held_out)
+    suspects = likely_label_errors(scores, outcomes, unmet)
     cases, search = coverage.cases, readings.search()
     return _render(
         scores,
@@ -41,6 +41,7 @@ def readings_page(
         title=title,
         notes=notes,
         search=search,
+        with_lists=sum(bool(each.others) for each in readings.found),
         search_score=search and _estimate(search.scores, 0),
         settings=coverage.settings(),
         precision_curve=precision_curve(cases),
@@ -49,7 +50,8 @@ def readings_page(
         calibration_error=calibration_error(cases.chances(readings.calibration), cases.right),
         suspects=examples_of(scores, outcomes, suspects[:SHOWN_LABEL_ERRORS]),
         suspect_count=len(suspects),
-        not_held_out=int((~held_out).sum()),
+        not_held_out=int((~unmet).sum()),
+        is_training_unknown=held_out is None,
     )
 
 
