@@ -158,8 +158,8 @@ def time_answering(model: Path, count: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--models", nargs="+", choices=MODELS, default=list(MODELS))
-    parser.add_argument("--questions", type=int, default=4000)
-    parser.add_argument("--epochs", type=int, default=3)
+    parser.add_argument("--questions", type=int, default=3200)
+    parser.add_argument("--epochs", type=int, default=2)
     parser.add_argument("--skip-tests", action="store_true")
     parser.add_argument("--tiny", action="store_true")
     args = parser.parse_args()
@@ -173,7 +173,7 @@ def main() -> None:
     libraries = (f"{name} {version(name)}" for name in ("torch", "transformers", "tokenizers", "accelerate"))
     print(f"{card}; CUDA {torch.version.cuda}; Python {platform.python_version()}; {', '.join(libraries)}")
     if not args.skip_tests:
-        tests = [sys.executable, "-m", "pytest", "-q", "tests/trainer/test_cuda.py"]
+        tests = [sys.executable, "-m", "pytest", "-q", "-n", "6", "tests/trainer/test_cuda.py"]
         subprocess.run(tests, cwd=Path(__file__).parents[1], check=True)
 
     questions = make_questions(80 if args.tiny else args.questions, 0)

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any, Literal, TypeAlias, Unpack
 
 from trainer.data.metrics import words_of
+import numpy as np
+
 from trainer.errors import TrainerError
 from trainer.files import AnyPath
 from trainer.keywords import AnswerKeywords
@@ -118,10 +120,12 @@ class Reader:
 
     def logits(self, pairs: Iterable[tuple[str, str]]) -> Iterator[tuple[str, Scored]]:
         """Each context, with its windows and their logits."""
+        started: Iterator[tuple[str, Scored]] = iter(())
+        # A GPU reads one group while the host tokenises the next.
         for group in self._groups(pairs):
-            logits = iter(self.network.logits([window for _, windows in group for window in windows]))
-            for context, windows in group:
-                yield context, [(window, next(logits)) for window in windows]
+            yield from started
+            started = _with_logits(group, self.network.logits([w for _, windows in group for w in windows]))
+        yield from started
 
     def settings(self, threshold: float | None) -> dict[str, Any]:
         """What to keep with the model, for `stored_options` to read."""
@@ -146,6 +150,12 @@ class Reader:
                     group, size = [], 0
         if group:
             yield group
+
+
+def _with_logits(
+    group: list[tuple[str, list[Window]]], logits: Iterator[np.ndarray]
+) -> Iterator[tuple[str, Scored]]:
+    return ((context, [(window, next(logits)) for window in windows]) for context, windows in group)
 
 
 def stored_options(model: str) -> StoredOptions:
