@@ -11,13 +11,15 @@ from augment.reading.columns import Columns
 from augment.reading.containers.detect import ContainerReader, decoding, unpacked
 from augment.reading.inputs import MARKDOWN, PLAIN_TEXT, Input
 from augment.reading.layouts.detect import LayoutReader
+from augment.reading.layouts.nested import question_keys
 from augment.reading.layouts.rows import to_json
 from augment.reading.options import ReadOptions
+from augment.reading.paths import lifted
 from augment.reading.prose import read_markdown, read_plain_text
 from augment.reading.records import BadRecordError, Problem, Record, UnreadableFileError
 
 _PROBED_RECORDS = 100
-# SQuAD's paragraphs lie this deep.
+# Lists and objects are searched for passages down to the depth of SQuAD's paragraphs.
 _MAX_DEPTH = 6
 
 # A title and a passage.
@@ -92,13 +94,16 @@ class BareReader:
         row = value if isinstance(value, dict) else {}
         roles = self._columns.match(tuple(row))
         # Taking only the passages of labelled data would lose its labels without a word.
-        if roles.question or roles.answer or row.get("qas"):
+        if roles.question or roles.answer or any(map(row.get, question_keys(row, roles, self._columns))):
             raise NotBareError
         title = row.get(roles.title, title)
-        if not roles.context and isinstance(inner := row.get("paragraphs", row.get("data")), list):
+        if isinstance(inner := row.get(roles.context or "data"), list) and isinstance(
+            next(iter(inner), {}), dict | list
+        ):
             yield from self.read_value(place, inner, title, depth + 1)
             return
         try:
+            row = lifted(row, roles.paths)
             if not roles.context:
                 raise BadRecordError("it has no context or text column; name one with --column context=NAME")
             bare = as_text(title, "title"), as_text(row[roles.context], "context")

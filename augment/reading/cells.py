@@ -30,12 +30,17 @@ def as_text(value: Any, role: str) -> str:
         except UnicodeDecodeError:
             raise BadRecordError(f"the {role} is bytes that are not UTF-8 text") from None
     if isinstance(value, list | tuple | dict):
-        raise BadRecordError(f"the {role} is a {type(value).__name__}, where text is needed")
+        raise BadRecordError(
+            f"the {role} is a {type(value).__name__}, where text is needed; a field inside it is named by "
+            "its path, as in --column context=document.text or context=passages.0"
+        )
     return str(value)
 
 
 def as_offset(value: Any) -> int | None:
     """A position in the passage, or None where the value is blank or -1."""
+    if type(value) is str and value.isdecimal() and len(value) < 16:
+        return int(value)
     if type(value) is not int:
         text = as_text(value, "offset").strip()
         if text.lower() in MISSING_WORDS:

@@ -5,7 +5,7 @@ import json
 from functools import lru_cache
 
 from augment.corpus.schema import COPY_SUFFIX, NO_QUESTION, ORIGINAL, copy_number, passage_id
-from augment.reading.checks.checker import Checked
+from augment.reading.checks.question import Checked
 from augment.reading.inputs import Input
 from augment.reading.layouts.rows import to_json
 from augment.reading.report import InputFile, ReadReport, RenamedId, Repair
@@ -22,12 +22,9 @@ class Collector:
         self.places: dict[str, str] | None = None
 
     def add(self, checked: Checked, source: Input, file: InputFile) -> None:
-        record, spans, labelled = checked
-        if record.lineage:
-            own_domain, source_id, passage, op = record.lineage
-            domain = source.domain if source.domain_is_given else own_domain or source.domain
-        else:
-            domain, source_id, passage, op = source.domain, "", "", ORIGINAL
+        record, answers, labelled, repairs = checked
+        domain = source.domain if source.domain_is_given else record.domain or source.domain
+        source_id, passage, op = record.lineage or ("", "", ORIGINAL)
         if op != ORIGINAL and self._report.renamed_ids:
             # A copy follows its original, where that was renamed.
             renamed = _suffixed(source_id, domain, passage or self._passage_id(record.context))
@@ -49,16 +46,16 @@ class Collector:
         if COPY_SUFFIX in question_id:
             self.highest_copy_number = max(self.highest_copy_number, copy_number(question_id))
 
-        texts, starts, repairs = zip(*spans, strict=True) if spans else ((), (), ())
+        texts, starts, _, _ = zip(*answers, strict=True) if answers else ((), (), (), ())
         aliases = record.aliases and [alias for alias in dict.fromkeys(record.aliases) if alias not in texts]
         row = (question_id, record.title, record.question, texts, starts, labelled, aliases)
         self.store.add(domain, record.context, (*row, source_id, passage, op, meta))
 
         file.questions += 1
-        if not spans:
+        if not answers:
             file.unanswerable += labelled
             file.unlabelled += not labelled
-        elif any(repairs):
+        elif repairs:
             self._note_repairs(checked, question_id, file)
 
     def add_bare(self, title: str, context: str, domain: str, passage: str = "") -> None:
@@ -81,12 +78,10 @@ class Collector:
 
     def _note_repairs(self, checked: Checked, question_id: str, file: InputFile) -> None:
         file.repaired += 1
-        place = checked.record.place
-        for given, (text, start, kind) in zip(checked.record.answers or (), checked.spans, strict=True):
-            if kind:
-                repair = Repair(file.path, place, question_id, kind, given.text, given.start, text, start)
-                self._report.repairs.append(repair, 2 * len(text))
-                self._report.repair_counts[kind] += 1
+        for place, given, (text, start, kind) in checked.repairs:
+            repair = Repair(file.path, place, question_id, kind, given.text, given.start, text, start)
+            self._report.repairs.append(repair, 2 * len(text))
+            self._report.repair_counts[kind] += 1
 
 
 def _suffixed(question_id: str, domain: str, passage: str) -> str:

@@ -3,31 +3,42 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
-from string import digits
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from augment.base.errors import AugmentError
 from augment.base.terminal import quoted
+from augment.reading.paths import steps_of
 from augment.reading.records import BadRecordError, Lineage
 
-# Likeliest first, and compared without regard to case, spaces or punctuation.
+# Each role's names come likeliest first, and are compared without regard to case, spaces or punctuation.
 USUAL_NAMES = {
-    "id": "id qid question_id qa_id qas_id example_id uid uuid",
-    "title": "title document_title doc_title article_title",
-    "context": "context passage paragraph context_text passage_text paragraph_text document_text text "
-    "content document article story",
-    "question": "question question_text query",
-    "answer": "answers answer answer_text answers.text answer_texts",
+    "id": "id qid question_id qa_id qas_id query_id example_id uid uuid",
+    "title": "title document_title doc_title article_title titles",
+    "context": "context passage paragraph context_text passage_text paragraph_text document_text story_text "
+    "text content document article story positive_ctxs positive_passages contexts passages paragraphs ctxs "
+    "texts documents articles stories",
+    "question": "question question_text query query_text questions queries",
+    "answer": "answers answer answer_text answers.text answer_texts answers_text",
     "answer_start": "answer_start answers.answer_start answer_starts answers_start answer_start_index "
-    "answer_offset start start_offset start_char char_start start_index start_idx start_position offset",
+    "answer_offset start start_offset start_char char_start start_index start_idx start_position offset "
+    "span_start answer_char_ranges start_positions",
     "answer_end": "answer_end answers.answer_end answer_ends answer_end_index end end_offset end_char "
-    "char_end end_index end_idx end_position",
+    "char_end end_index end_idx end_position span_end end_positions",
     "is_impossible": "is_impossible impossible unanswerable is_unanswerable no_answer",
     "aliases": "aliases",
 }
-CORPUS_COLUMNS = (*Lineage._fields, "labelled", "meta")
-_LOOKS_LIKE_ANSWERS = re.compile(
+CORPUS_COLUMNS = ("domain", *Lineage._fields, "labelled", "meta")
+_HUGGING_FACE_COLUMNS = frozenset({"id", "context", "question", "answers"})
+# Reports and manifests use these words for counts, so they do not show that a file is a dataset.
+_COUNTED_THINGS = ("questions", "queries")
+LOOKS_LIKE_ANSWERS = re.compile(
     r"answer(?!able)|(?<![a-z])(ans|a|label|gold|target|span|response|reply|output|solution)s?(?![a-z])", re.I
+)
+# What makes "answer 2", "Answer B" or "alternative answer" a further column of its kind.
+_ORDINAL = re.compile(
+    r"\d+|(?<![a-z])([a-e]|first|second|third|(an)?other|alt(ernat(iv)?e)?|additional|extra|follow.?up|two|three)"
+    r"(?![a-z])",
+    re.I,
 )
 
 
@@ -44,9 +55,16 @@ class Roles(NamedTuple):
     is_impossible: str | None
     aliases: str | None
     others: tuple[str, ...]
-    # Those of `others` that are named like the answer column, such as "answer 2".
-    further_answers: tuple[str, ...]
+    # The text, start and end columns of "answer 2" and its like.
+    further_answers: tuple[tuple[str, str | None, str | None], ...]
+    # Those of the roles' columns that are paths into a nested field, such as "document.text".
+    paths: tuple[str, ...]
+    has_domain: bool
     from_corpus: bool
+
+    def field_of(self, column: str | None) -> Any:
+        """The row's own field that a column is, or that a path leads into."""
+        return steps_of(column)[0] if column and column in self.paths else column
 
 
 class MissingColumnError(BadRecordError):
@@ -84,33 +102,61 @@ class Columns:
         self.match = lru_cache(maxsize=256)(self._match)
         self.require = lru_cache(maxsize=256)(self._require)
 
+    def is_given(self, role: str, column: str | None) -> bool:
+        """Whether `--column` chose this column for the role."""
+        name = self._given.get(role)
+        return bool(name and column and simplified(name).endswith(simplified(column)))
+
     def _match(self, names: tuple[str, ...]) -> Roles:
-        from_corpus = set(CORPUS_COLUMNS) <= set(names)
+        present = set(names)
+        is_usual_shape = present >= _HUGGING_FACE_COLUMNS
+        from_corpus = present >= set(CORPUS_COLUMNS) or (
+            is_usual_shape and ("labelled" in present or present >= {"source_id", "op"})
+        )
         free = [name for name in names if not (from_corpus and name in CORPUS_COLUMNS)]
         found: dict[str, str | None] = {role: None for role, name in self._given.items() if not name}
         for role, name in self._given.items():
-            if name and (column := name if name in free else _first_of([name], free)):
+            if name and (column := _column_or_path(name, free)):
                 found[role] = column
-                free.remove(column)
+                free = [each for each in free if each != column]
+        paths = tuple(column for column in found.values() if column and column not in present)
+        nested = [name for name in free if any(steps_of(path)[0] == name for path in paths)]
+        free = [name for name in free if name not in nested]
         for role, usual in USUAL_NAMES.items():
             if role not in found:
                 candidates = usual.split()
                 if role == "answer" and _first_of(USUAL_NAMES["answer_start"].split(), free):
-                    candidates.append("text")  # as in Haystack's tables, where `context` is the passage
+                    candidates.append("text")  # In Haystack's tables, `context` is the passage.
                 found[role] = column = _first_of(candidates, free)
                 if column:
                     free.remove(column)
-        further = [name for name in free if _ROLE_OF_NAME.get(simplified(name).rstrip(digits)) == "answer"]
-        further = [] if "answer" in self._given else further
-        return Roles(**found, others=tuple(free), further_answers=tuple(further), from_corpus=from_corpus)
+
+        further = [] if "answer" in self._given else _further_answers(free)
+        free = [name for name in free if not any(name in columns for columns in further)]
+        if further and not found["answer"]:
+            found["answer"], start, end = further.pop(0)
+            found["answer_start"], found["answer_end"] = (
+                start or found["answer_start"],
+                end or found["answer_end"],
+            )
+        return Roles(
+            **found,
+            others=(*free, *nested),
+            further_answers=tuple(further),
+            paths=paths,
+            has_domain="domain" in present and (from_corpus or is_usual_shape),
+            from_corpus=from_corpus,
+        )
 
     def _require(self, names: tuple[str, ...]) -> Roles:
         """The roles of a row that has the columns that a question needs."""
         roles = self.match(names)
         listing = f"The columns are {_listed(names)}."
-        has_none = roles.question is None and not _first_of(
+        has_none = roles.question in (None, *_COUNTED_THINGS) and not _first_of(
             ["context", "passage", "paragraph", "answer_start"], names
         )
+        if "question" in self._needed and not roles.from_corpus:
+            self._check_one_question(names, roles)
         for role in (*self._needed, *(role for role, name in self._given.items() if name)):
             if getattr(roles, role) is None:
                 asked = f" named {quoted(self._given[role])}" if self._given.get(role) else ""
@@ -125,11 +171,12 @@ class Columns:
             if len(twins) > 1 and twins.count(self._given.get(role, "")) != 1:
                 raise MissingColumnError(f"{_listed(twins)} could each be the {role} column. Rename one.")
         # Reading labelled data as unlabelled, because of a column's name, would lose every answer.
-        if roles.question and not (roles.answer or "answer" in self._given):
+        has_answers = roles.answer or "answer" in self._given or "range" in (roles.answer_start or "").lower()
+        if roles.question and not has_answers:
             suspects = [
                 name
                 for name in roles.others
-                if _LOOKS_LIKE_ANSWERS.search(name) and name != "plausible_answers"
+                if LOOKS_LIKE_ANSWERS.search(name) and name != "plausible_answers"
             ]
             if suspects:
                 raise MissingColumnError(
@@ -137,6 +184,22 @@ class Columns:
                     "--column answer=NAME and --column answer_start=NAME, or none with --column answer=."
                 )
         return roles
+
+    def _check_one_question(self, names: tuple[str, ...], roles: Roles) -> None:
+        further = [name for name in roles.others if _numbered_role(name)[0] == "question"]
+        has_several_answers = roles.further_answers and "answer" not in self._given
+        if further and roles.context and ("question" not in self._given or has_several_answers):
+            raise MissingColumnError(
+                f"a row seems to hold more than one question, since it has {_listed(further)}. Give each "
+                "question a row of its own, or choose one with --column question=NAME --column answer=NAME. "
+                f"The columns are {_listed(names)}."
+            )
+        # Once a further question is chosen, the plain "question" is among the others.
+        if _numbered_role(roles.question or "")[0] and has_several_answers:
+            raise MissingColumnError(
+                f"it is not clear which column answers {quoted(roles.question)}. "
+                f"Name it with --column answer=NAME. The columns are {_listed(names)}."
+            )
 
     def suffice(self, names: Sequence[str]) -> bool:
         roles = self.match(tuple(names))
@@ -146,6 +209,36 @@ class Columns:
         """How many of these names have a role: a measure of how much a row looks like a header."""
         given = {simplified(name) for name in self._given.values() if name}
         return len({simplified(name) for name in names} & (given | _ROLE_OF_NAME.keys()))
+
+
+def _column_or_path(name: str, names: Sequence[str]) -> str | None:
+    """A path's first steps may be missing from a row, since nested questions are flattened on their way."""
+    if column := name if name in names else _first_of([name], names):
+        return column
+    head, *rest = steps_of(name) or [""]
+    if rest and head in names:
+        return name
+    return _column_or_path(".".join(rest), names) if rest else None
+
+
+def _numbered_role(name: str) -> tuple[str | None, str]:
+    """The role of a name such as "answer_start 2" once its ordinal is taken out, and that ordinal."""
+    ordinal = _ORDINAL.search(name)
+    return (
+        (role_named(name[: ordinal.start()] + name[ordinal.end() :]), ordinal[0].lower())
+        if ordinal
+        else (None, "")
+    )
+
+
+def _further_answers(names: Sequence[str]) -> list[tuple[str, str | None, str | None]]:
+    numbered = {name: _numbered_role(name) for name in names}
+    columns = {kind: name for name, kind in numbered.items()}
+    return [
+        (name, columns.get(("answer_start", ordinal)), columns.get(("answer_end", ordinal)))
+        for name, (role, ordinal) in numbered.items()
+        if role == "answer"
+    ]
 
 
 def _first_of(candidates: Iterable[str], names: Sequence[str]) -> str | None:

@@ -16,6 +16,7 @@ from augment.reading.containers.detect import ContainerReader, NotTextError
 from augment.reading.inputs import DATA_EXTENSIONS, Input
 from augment.reading.layouts.detect import LayoutReader
 from augment.reading.options import ReadOptions
+from augment.reading.passage_files import PassageFiles
 from augment.reading.records import BrokenFileError, Item, NotADatasetError, Problem, UnreadableFileError
 from augment.reading.report import InputFile, ReadReport, Rejection
 from augment.reading.spool import Spool
@@ -71,7 +72,8 @@ def read_items(
     report: ReadReport,
 ) -> str:
     """Check and collect the values of one input, from a file or from memory. Return their layout's name."""
-    layout, checker = LayoutReader(columns), FileChecker(options.locate_by_question)
+    passage_files = PassageFiles(source, options.encoding)
+    layout, checker = LayoutReader(columns), FileChecker(options, passage_files.text_of)
     try:
         for result in layout.read(items):
             checker.add(result)
@@ -81,12 +83,14 @@ def read_items(
         checker.add(Problem("the rest of the file", "", str(error), "null"))
 
     report.inputs.append(file)
+    passage_files.add_to(report)
     for checked in checker:
         if isinstance(checked, Problem):
             file.rejected += 1
             report.rejections.append(Rejection(file.path, checked), len(checked.record))
         else:
             collector.add(checked, source, file)
+    report.notes += [f"{file.path}: {note}" for note in checker.notes]
     return layout.name
 
 

@@ -10,12 +10,27 @@ class Answer(NamedTuple):
     text: str | None
     start: int | None
     end: int | None = None
+    # Why it cannot be used, where that is known already. Its question's other answers may be sound.
+    fault: str = ""
+
+
+# An annotator's verdict that the passage does not answer the question.
+NO_ANSWER = Answer(None, None)
+# An empty cell, which may be that verdict or may be work still to do.
+BLANK = Answer("", None)
+
+
+class Located(NamedTuple):
+    """An answer as its passage has it, and the repair that it took to find it there."""
+
+    text: str
+    start: int
+    repair: str = ""
 
 
 class Lineage(NamedTuple):
     """What a row that comes from a corpus already knows about itself."""
 
-    domain: str
     source_id: str
     passage_id: str
     op: str
@@ -35,7 +50,11 @@ class Record:
     labelled: bool | None  # None where only the rest of the file can tell
     aliases: list[str]
     meta: str
-    lineage: Lineage | None
+    lineage: Lineage | None  # only for a row of a corpus, which is taken as it is
+    domain: str = ""  # empty where the row has the domain of its file
+    annotators: int = 0  # how many people's verdicts `answers` pools, where the format tells
+    counts_utf16: bool = False  # whether the tool that wrote it counts offsets as JavaScript does
+    retrieved: bool = False  # whether the passage is one of several that a retriever found
 
 
 class Problem(NamedTuple):
@@ -63,6 +82,10 @@ def pack(result: Record | Problem) -> tuple[Any, ...]:
         result.aliases,
         result.meta,
         result.lineage and result.lineage[:],
+        result.domain,
+        result.annotators,
+        result.counts_utf16,
+        result.retrieved,
     )
 
 

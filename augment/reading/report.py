@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from rich.console import Group, RenderableType
+from rich.jupyter import JupyterMixin
 from rich.table import Table
 
 from augment.base.errors import AugmentError
@@ -65,17 +66,17 @@ class Rejection(NamedTuple):
 
 
 @dataclass
-class ReadReport:
+class ReadReport(JupyterMixin):
     inputs: list[InputFile] = field(default_factory=list)
     sources: list[Input] = field(default_factory=list)
     passages: int = 0
-    characters: int = 0  # of the distinct passages
+    characters: int = 0  # the total length of the distinct passages
     made_ids: int = 0
     repair_counts: Counter[str] = field(default_factory=Counter)
     repairs: Spool[Repair] = field(default_factory=Spool)
     renamed_ids: Spool[RenamedId] = field(default_factory=Spool)
     rejections: Spool[Rejection] = field(default_factory=Spool)
-    # Files that were passed over. They do not change the rows, so the manifest leaves them out.
+    # What else the user should know, such as files that were passed over. The manifest leaves these out.
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -93,7 +94,7 @@ class ReadReport:
 
     @property
     def has_findings(self) -> bool:
-        """Whether anything was repaired, renamed, left out or passed over."""
+        """Whether anything was repaired, renamed, left out or noted."""
         return bool(self.repairs or self.renamed_ids or self.rejections or self.notes)
 
     def to_manifest(self) -> dict[str, Any]:

@@ -1,120 +1,168 @@
-"""Check one file's records against each other and their passages, and make rows of the sound ones."""
+"""Take in all of one file's records, learn what the file as a whole shows, and then check each question."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from array import array
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+
+import numpy as np
 
 from augment.base.terminal import quoted
 from augment.reading import limits
-from augment.reading.checks.repairs import Repairer, Span
-from augment.reading.layouts.rows import to_json
-from augment.reading.records import BadRecordError, Problem, Record, pack, unpack
+from augment.reading.checks import plausibility
+from augment.reading.checks.notes import CONTRADICTED, Notes
+from augment.reading.checks.plausibility import sheet_of
+from augment.reading.checks.question import Checked, QuestionChecker, as_problem
+from augment.reading.checks.repairs import Repairer
+from augment.reading.checks.repeats import with_repeats
+from augment.reading.checks.verdicts import (
+    MARKER_ENDINGS,
+    QUAC_MARKER,
+    interpreted,
+    strip_end_marker,
+)
+from augment.reading.columns import role_named
+from augment.reading.options import ReadOptions
+from augment.reading.passage_files import LONGEST_NAME
+from augment.reading.records import (
+    BLANK,
+    BadRecordError,
+    Problem,
+    Record,
+    pack,
+    unpack,
+)
 from augment.reading.spool import Spool
 
-
-class Checked(NamedTuple):
-    record: Record
-    spans: list[Span]
-    labelled: bool
+_FIRST_RECORDS = 100
+_SAMPLED_RECORDS = 500
 
 
 class FileChecker:
     """Takes a whole file before it judges a record, since what a blank or an offset means depends on it."""
 
-    def __init__(self, locate_by_question: bool) -> None:
-        self._locate_by_question = locate_by_question
+    def __init__(self, options: ReadOptions, text_of: Callable[[str], str]) -> None:
+        self._options, self._text_of = options, text_of
         self._results: Spool[Record | Problem] = Spool(pack, unpack)
+        self._first_records: list[Record] = []
+        # For each result: hashes of its passage with its question and of its id, and whether its answers fit.
+        self._questions, self._ids, self._fit = array("q"), array("q"), bytearray()
         self._sheets_with_answers: set[str] = set()
-        self._has_doubtful_offsets = False
-        self._last_context = self._sound_context = ""
+        self._has_doubtful_offsets = self._has_blanks = self._is_quac = False
+        self._last_context = ""
         self._passage_characters = 0
+        self.notes = Notes()
 
     def add(self, result: Record | Problem) -> None:
-        if isinstance(result, Problem):
-            self._results.append(result, len(result.record))
-            return
-        context = result.context
-        if len(context) > limits.MAX_RECORD_CHARACTERS:
-            raise limits.record_too_large(result.place)
-        characters = len(result.question) + len(result.title) + len(result.meta)
+        if isinstance(result, Record):
+            try:
+                self._add_record(result)
+                return
+            except BadRecordError as error:
+                result = as_problem(result, str(error))
+        self._questions.append(len(self._fit))
+        self._ids.append(0)
+        self._fit.append(False)
+        self._results.append(result, len(result.record))
+
+    def _add_record(self, record: Record) -> None:
+        question = record.question.strip()
+        if not record.lineage:
+            if question[-1] != "?" and question.replace(".", "", 1).isdecimal():
+                raise BadRecordError(
+                    f"the question {quoted(question)} is only a number, such as a row's or a label's; name "
+                    "the column of questions with --column question=NAME, or export the labels by their names"
+                )
+            if len(record.context) < LONGEST_NAME:
+                record.context = self._text_of(record.context)
+            if record.context.endswith(MARKER_ENDINGS):
+                strip_end_marker(record)
+            if len(self._first_records) < _FIRST_RECORDS:
+                self._first_records.append(record)
+
+        context, characters = record.context, len(question) + len(record.title) + len(record.meta)
         if context == self._last_context:
-            result.context = context = self._last_context  # one copy for all of a passage's questions
+            record.context = context = self._last_context  # All of a passage's questions share one copy.
         else:
+            if len(context) > limits.MAX_RECORD_CHARACTERS:
+                raise limits.record_too_large(record.place)
             self._last_context, self._passage_characters = context, 0
             characters += len(context)
         # An answer that is given by its offsets alone can be as long as the passage.
-        self._passage_characters += characters + len(context) * (len(result.answers or ()) or 1)
+        self._passage_characters += characters + len(context) * (len(record.answers or ()) or 1)
         if self._passage_characters > limits.MAX_PASSAGE_TIMES_QUESTIONS:
-            raise limits.too_many_questions(f"the passage at {result.place}")
-        for text, start, _ in result.answers or ():
-            self._sheets_with_answers.add(_sheet_of(result))
-            if start is not None and (text is None or not context.startswith(text, start)):
-                self._has_doubtful_offsets = True
-        self._results.append(result, characters)
+            raise limits.too_many_questions(f"the passage at {record.place}")
+
+        fit = bool(record.answers)
+        for text, start, _, _ in record.answers or ():
+            if start is None or text is None or not context.startswith(text, start):
+                self._interpret(record)
+                fit = False
+                break
+        if fit or (record.answers and record.answers != [BLANK]):
+            self._sheets_with_answers.add(sheet_of(record) if record.place[:1] == "s" else "")
+        # A corpus's rows are never merged, so each gets a number of its own in place of a hash.
+        self._questions.append(len(self._fit) if record.lineage else hash((context, question, record.domain)))
+        self._ids.append(0 if record.lineage else hash(record.id))
+        self._fit.append(fit and not record.annotators and not record.unanswerable)
+        self._results.append(record, characters)
+
+    def _interpret(self, record: Record) -> None:
+        context, answers = record.context, []
+        for answer in record.answers or ():
+            fits = answer.text and answer.start is not None and context.startswith(answer.text, answer.start)
+            answers += [answer] if fits else interpreted(context, answer)
+            self._has_doubtful_offsets |= answer.start is not None and not fits
+            self._is_quac |= answer.text == QUAC_MARKER
+        record.answers = [answer for answer in answers if answer != BLANK] or [BLANK]
+        self._has_blanks |= record.answers == [BLANK]
 
     def __iter__(self) -> Iterator[Checked | Problem]:
-        records = (result for result in self._results if isinstance(result, Record))
-        repairer = Repairer(records if self._has_doubtful_offsets else (), self._locate_by_question)
-        unusable = 0
-        for result in self._results:
-            try:
-                outcome = result if isinstance(result, Problem) else self._check(result, repairer)
-            except BadRecordError as error:
-                outcome = Problem(result.place, result.id, str(error), _as_json(result))  # type: ignore[arg-type]
-            unusable = unusable + 1 if isinstance(outcome, Problem) else 0
-            if unusable > limits.MAX_UNUSABLE_RECORDS:
-                raise limits.too_many_empty(limits.MAX_UNUSABLE_RECORDS, "unusable records")
-            yield outcome
-
-    def _check(self, record: Record, repairer: Repairer) -> Checked:
-        if record.context is not self._sound_context:
-            _check_unicode(record.context)
-            self._sound_context = record.context
-        _check_unicode(
-            "".join((record.question, record.id, record.title, *record.aliases, *(record.lineage or ())))
+        repairer = self._survey()
+        checker = QuestionChecker(
+            repairer, self._options.blank_answers, self._sheets_with_answers, self._is_quac, self.notes
         )
-        answers = record.answers
-        if answers and record.unanswerable:
-            if any(answer.text or answer.start for answer in answers):
-                raise BadRecordError("it is marked unanswerable but has an answer; remove one of the two")
-            answers = []
-        if answers:
-            return Checked(record, [repairer.locate(record, answer) for answer in answers], True)
-        return Checked(record, [], self._is_labelled_without_answers(record))
-
-    def _is_labelled_without_answers(self, record: Record) -> bool:
-        if record.aliases:
-            raise BadRecordError("it has aliases but no answer in the passage")
-        if record.unanswerable:
-            return True
-        if record.labelled is not None:
-            return record.labelled
-        has_answers = _sheet_of(record) in self._sheets_with_answers
-        if has_answers and record.unanswerable is False:
-            raise BadRecordError("it is marked answerable but has no answer; add one, or set is_impossible")
-        if has_answers and record.answers is None:
-            raise BadRecordError(
-                "it has no answers field, though other records do; give it an empty one if it is unanswerable"
+        questions = np.frombuffer(self._questions, np.int64)
+        answered, unanswerable = bytearray(len(questions)), bytearray(len(questions))
+        unusable = 0
+        for number, result, later in with_repeats(
+            self._results, questions ^ np.frombuffer(self._ids, np.int64)
+        ):
+            if isinstance(result, Problem):
+                outcomes: Sequence[Checked | Problem] = (result,)
+            else:
+                outcomes = checker.check(result, later, self._fit[number] and not repairer.prevailing)
+            for outcome in outcomes:
+                if isinstance(outcome, Checked):
+                    (answered if outcome.answers else unanswerable)[number], unusable = outcome.labelled, 0
+                elif (unusable := unusable + 1) > limits.MAX_UNUSABLE_RECORDS:
+                    raise limits.too_many_empty(limits.MAX_UNUSABLE_RECORDS, "unusable records")
+                yield outcome
+        if any(unanswerable):
+            self._note_contradictions(
+                questions, np.frombuffer(answered, bool), np.frombuffer(unanswerable, bool)
             )
-        return has_answers
 
+    def _survey(self) -> Repairer:
+        """Judge the file as a whole, and learn how it counts its offsets."""
+        options = self._options
+        plausibility.check_not_tags(self._first_records)
+        if "answer" not in map(role_named, options.columns):
+            plausibility.check_no_answers_in_meta(self._first_records)
+        if self._has_blanks and self._sheets_with_answers and not options.blank_answers:
+            plausibility.check_finished(self._records())
+        step = 1 + len(self._results) // _SAMPLED_RECORDS
+        sample = islice(self._records(), 0, None if self._has_doubtful_offsets else 0, step)
+        return Repairer(list(sample), options)
 
-def _sheet_of(record: Record) -> str:
-    """Each sheet of a workbook counts as a file of its own: one may be finished, and another still to do."""
-    return record.place.rpartition(", row ")[0] if record.place.startswith("sheet ") else ""
+    def _records(self) -> Iterator[Record]:
+        return (result for result in self._results if isinstance(result, Record) and not result.lineage)
 
-
-def _check_unicode(text: str) -> None:
-    """JSON can spell half of an emoji, which a tool that cuts text by UTF-16 units leaves behind."""
-    if text.isascii():
-        return
-    try:
-        text.encode()
-    except UnicodeEncodeError as error:
-        around = quoted(text[max(0, error.start - 20) : error.end])
-        raise BadRecordError(f"its text holds half of a UTF-16 pair, at the end of {around}") from None
-
-
-def _as_json(record: Record) -> str:
-    fields = {name: getattr(record, name) for name in ("id", "title", "context", "question")}
-    answers = [{"text": answer.text, "answer_start": answer.start} for answer in record.answers or ()]
-    return to_json(record.place, fields | {"answers": answers, "meta": record.meta})
+    def _note_contradictions(
+        self, questions: np.ndarray, answered: np.ndarray, unanswerable: np.ndarray
+    ) -> None:
+        with_answers, numbers = np.sort(questions[answered]), np.flatnonzero(unanswerable)
+        sides = [np.searchsorted(with_answers, questions[numbers], side) for side in ("left", "right")]
+        if len(numbers := numbers[sides[0] < sides[1]]):
+            first = next(islice(self._results, numbers[0], None))
+            if isinstance(first, Record):
+                self.notes.add(CONTRADICTED, first, len(numbers))

@@ -1,192 +1,174 @@
-"""Find the span of an answer whose offset is wrong or missing, where the evidence points to one place."""
+"""Find the span of an answer whose offset or spelling is wrong, where the evidence points to one place."""
 
-import re
-import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import groupby, islice
 
 from augment.base.terminal import quoted
 from augment.reading.answers import YES_OR_NO
 from augment.reading.cells import MISSING_WORDS
-from augment.reading.checks.counting import COUNTINGS
+from augment.reading.checks.counting import COUNTINGS, Counting
 from augment.reading.checks.overlap import best_occurrence
-from augment.reading.records import Answer, BadRecordError, Record
+from augment.reading.checks.ranges import RangeReader
+from augment.reading.options import ReadOptions
+from augment.reading.records import Answer, BadRecordError, Located, Record
+from augment.reading.spelling import (
+    MOST_OCCURRENCES,
+    cuts_a_word,
+    describe_nearest,
+    find_retyped,
+    occurrences,
+    whole_words,
+)
 
 NEARBY = 3
-_MOST_OCCURRENCES = 10_000
-# Between two digits or letters of the Latin, Greek or Cyrillic alphabets.
-_WITHIN_A_WORD = re.compile(r"(?<=[^\W\u0530-\U0010ffff])(?=[^\W\u0530-\U0010ffff])")
+_RETYPED = "text respelled to match"
 
-
-class Span(NamedTuple):
-    text: str
-    start: int
-    repair: str | None = None
-
-
-def fits(context: str, answer: Answer) -> bool:
-    text, start, _ = answer
-    return text is not None and start is not None and context.startswith(text, start)
+# Tells where the answer ends if it starts at a given place, and None if it does not start there.
+Matcher = Callable[[int], int | None]
 
 
 class Repairer:
-    """Locates the answers of one file, having seen which way of counting explains most of them."""
+    """Locates the answers of one file, having seen which way of counting explains most of a sample."""
 
-    def __init__(self, records: Iterable[Record], locate_by_question: bool) -> None:
-        self._locate_by_question = locate_by_question
-        mends: Counter[str] = Counter()
-        agrees: Counter[str] = Counter()
-        fitting = 0
-        ends_short: Counter[bool] = Counter()
-        for record in records:
-            for answer in record.answers or ():
-                if answer.text is None and answer.end:
-                    ends_short[_is_last_letter(record.context, answer.end)] += 1
-                fits_as_given = fits(record.context, answer)
-                fitting += fits_as_given
-                for counting in COUNTINGS:
-                    if _recounted(record.context, answer, counting):
-                        (agrees if fits_as_given else mends)[counting] += 1
-        self._ends_are_inclusive = ends_short[True] > max(1, ends_short[False])
-        self._rank = {counting: (mends[counting], agrees[counting]) for counting in COUNTINGS}
+    def __init__(self, sample: Sequence[Record], options: ReadOptions) -> None:
+        self._locate_by_question = options.locate_by_question
+        self._ranges = RangeReader(sample, options.offsets)
+        given = [
+            (record.context, text, start)
+            for record in sample
+            for text, start, _, _ in record.answers or ()
+            if text and start is not None
+        ]
+        fitting = [each for each in given if each[0].startswith(*each[1:])]
+        mends = _explained([each for each in given if not each[0].startswith(*each[1:])], COUNTINGS)
+        agrees = _explained(fitting, list(mends))
         # These explain the file better than its face value does, so an offset that fits may do so by chance.
-        self._prevailing = [counting for counting in COUNTINGS if sum(self._rank[counting]) > fitting]
+        prevailing = [each for each in COUNTINGS if mends[each] + agrees[each] > len(fitting)]
 
-    def locate(self, record: Record, answer: Answer) -> Span:
-        context, (text, start, end) = record.context, answer
-        if text is None and self._ends_are_inclusive:
-            raise BadRecordError(
-                "most of the file's spans stop one letter before a word's end, so their ends seem inclusive; "
-                "add 1 to each, or name the answer's text with --column answer=NAME"
-            )
+        def rank(counting: Counting) -> tuple[int, int, int]:
+            return -mends[counting], -agrees[counting], counting.strangeness
+
+        # With so many ways to count, a strange one would often fit one answer by chance.
+        credible = [each for each in COUNTINGS if each.strangeness == 1 or each in prevailing]
+        self._ranked = [list(equals) for _, equals in groupby(sorted(credible, key=rank), rank)]
+        self.prevailing = [list(equals) for _, equals in groupby(sorted(prevailing, key=rank), rank)][:1]
+
+    def locate(self, record: Record, answer: Answer) -> Located:
+        context, (text, start, _, fault) = record.context, answer
+        if fault:
+            raise BadRecordError(fault)
         if text is None:
-            return _from_offsets(context, start, end)
-        if start is not None:
-            if fits(context, answer):
-                moved = self._prevailing and self._by_counting(context, answer, self._prevailing)
-                return moved if moved and (moved.start, moved.text) != (start, text) else Span(text, start)
-            span = (
-                self._by_counting(context, answer, COUNTINGS)
-                or _nearby(context, text, start)
-                or _respelled(context, text, start)
-            )
-            if span:
-                return span
-            if end is not None and 0 < start < end <= len(context):
-                spanned = quoted(context[start:end])
-                raise BadRecordError(f"the answer {quoted(text)} is not what its offsets span: {spanned}")
-        return self._by_search(record, text, start)
+            return self._ranges.locate(record, answer)
+        if start is None:
+            return self._by_search(record, text, answer)
+        exact = partial(_exact_end, context, text)
+        if context.startswith(text, start):
+            moved = not record.lineage and _by_counting(context, text, start, exact, self.prevailing)
+            return moved if moved and moved.start != start else Located(text, start)
+        if found := _by_counting(context, text, start, exact, self._ranked) or _nearby(context, start, exact):
+            return found
+        retyped = find_retyped(context, text)
+        # An offset of 0 may be a placeholder, so there the match must be a whole word.
+        if start in retyped and (start or not cuts_a_word(context, start, retyped[start])):
+            return Located(context[start : retyped[start]], start, _RETYPED)
+        whole = whole_words(context, text).get
+        found = _by_counting(context, text, start, whole, self._ranked) or _nearby(context, start, whole)
+        return found or self._by_search(record, text, answer)
 
-    def _by_counting(self, context: str, answer: Answer, countings: Iterable[str]) -> Span | None:
-        found = [span for counting in countings for span in _recounted(context, answer, counting)]
-        if not found:
-            return None
-        best = max(self._rank[span.repair or ""] for span in found)
-        found = [span for span in found if self._rank[span.repair or ""] == best]
-        if rival := next((span for span in found if span.start != found[0].start), None):
-            raise BadRecordError(
-                f"the answer {quoted(answer.text)} is ambiguous: it is at {found[0].start} if its offset "
-                f"was {found[0].repair}, and at {rival.start} if it was {rival.repair}"
-            )
-        return found[0]
-
-    def _by_search(self, record: Record, text: str, start: int | None) -> Span:
-        context, answer = record.context, f"the answer {quoted(text)}"
-        if text not in context:
-            text = text.strip()
-        places = list(islice(_occurrences(context, text), _MOST_OCCURRENCES))
+    def _by_search(self, record: Record, text: str, given: Answer) -> Located:
+        context, answer, (_, start, end, _) = record.context, f"the answer {quoted(text)}", given
+        may_choose = self._locate_by_question or record.retrieved
+        text = text if text in context else text.strip()
+        spans = {place: place + len(text) for place in islice(occurrences(context, text), MOST_OCCURRENCES)}
+        whole = {place: after for place, after in spans.items() if not cuts_a_word(context, place, after)}
         is_yes_or_no = text.strip(" .").lower() in ("yes", "no")
-        # "No" and "NA" can be found in many a passage, in "North" and "DNA" if nowhere else.
-        if is_yes_or_no or text.lower() in MISSING_WORDS:
-            places = [match.start() for match in re.finditer(rf"(?<!\w){re.escape(text)}(?!\w)", context)]
-        if is_yes_or_no and not (places and (start or self._locate_by_question)):
+        # "No", "NA" and "B" can be found in many a passage, in "North", "DNA" and "Bob" if nowhere else.
+        if is_yes_or_no or text.lower() in MISSING_WORDS or (len(text) == 1 and text.isalpha()) or start:
+            spans = whole
+        if not whole:
+            spans = whole_words(context, text) or spans
+        if is_yes_or_no and not (spans and may_choose):
             raise BadRecordError(YES_OR_NO)
-        if not places:
-            raise BadRecordError(f"{answer} is not in the passage")
-        if start:
+
+        if start and end and end - start != len(text) and _spans_whole_words(context, start, end):
+            raise BadRecordError(f"{answer} is not what its offsets span: {quoted(context[start:end])}")
+        if not spans:
+            raise BadRecordError(f"{answer} is not in the passage{describe_nearest(context, text)}")
+        places = list(spans)
+        if len(places) == 1:
+            place = places[0]
+            kind = "only occurrence" + ", inside a word" * cuts_a_word(context, place, spans[place])
+            kind += ", far from its offset" * bool(start)
+        elif start:
             raise BadRecordError(
                 f"{answer} is not at its offset {quoted(start)[1:-1]}, where the passage has "
                 f"{quoted(context[start : start + len(text)])}; it occurs at {_listed(places)}"
             )
-        if len(places) == 1:
-            edges = (places[0], places[0] + len(text))
-            inside = any(_WITHIN_A_WORD.match(context, edge) for edge in edges)
-            return Span(text, places[0], "only occurrence" + ", inside a word" * inside)
-        if not self._locate_by_question:
+        elif may_choose:
+            place, kind = best_occurrence(context, record.question, text, places), "chosen by the question"
+        else:
             raise BadRecordError(
                 f"{answer} is ambiguous: it has no usable offset and occurs at {_listed(places)}; "
                 "give the offset, or let --locate-by-question choose"
             )
-        return Span(text, best_occurrence(context, record.question, text, places), "chosen by the question")
+        found = context[place : spans[place]]
+        return Located(found, place, kind if found == text else f"{kind}, {_RETYPED}")
 
 
-def _recounted(context: str, answer: Answer, counting: str) -> list[Span]:
-    text, start, _ = answer
-    if text is None or start is None:
-        return []
-    spellings = [text]
-    if "\n" in text and "line ends" in counting:
-        with_lf = text.replace("\r\n", "\n")
-        spellings += [with_lf, with_lf.replace("\n", "\r\n")]
-    return [
-        Span(spelling, place, counting)
-        for place in COUNTINGS[counting](context, start)
-        for spelling in spellings
-        if context.startswith(spelling, place)
-    ]
+def _explained(answers: Iterable[tuple[str, str, int]], countings: Sequence[Counting]) -> Counter[Counting]:
+    """How many of the answers each way of counting puts at their text."""
+    counts: Counter[Counting] = Counter()
+    for context, text, start in answers:
+        matcher = partial(_exact_end, context, text) if text in context else find_retyped(context, text).get
+        for counting in countings:
+            # No text has nearly as many words as characters, which spares most passages their counting.
+            if counting.unit.startswith("words") and 2 * start > context.rfind(text) + 2 > 1:
+                continue
+            if (place := counting.place(context, start)) is not None and matcher(place):
+                counts[counting] += 1
+    return counts
 
 
-def _is_last_letter(context: str, place: int) -> bool:
-    return bool(_WITHIN_A_WORD.match(context, place)) and not _WITHIN_A_WORD.match(context, place + 1)
+def _exact_end(context: str, text: str, place: int) -> int | None:
+    return place + len(text) if context.startswith(text, place) else None
 
 
-def _from_offsets(context: str, start: int | None, end: int | None) -> Span:
-    if start is None or end is None:
-        raise BadRecordError(
-            f"the answer is blank but has the offset {quoted(start)[1:-1]}; "
-            "fill in the answer, or blank the offset too if there is none"
-        )
-    text = context[start:end]
-    if end > len(context) or not text.strip():
-        span = quoted(f"{start} to {end}")[1:-1]
-        raise BadRecordError(f"the span {span} is empty or runs past the passage's {len(context)} characters")
-    return Span(text, start)
-
-
-def _respelled(context: str, text: str, start: int) -> Span | None:
-    """The offset is right, and the text differs only in its spaces or in how its accents are composed."""
-    if context[start : start + 1].isspace() or start >= len(context):
-        return None
-    wanted = _bare(text)
-    length = 0
-    for stop, character in enumerate(context[start : start + 2 * len(text) + 16], start + 1):
-        length += len(_bare(character))
-        if length >= len(wanted):
-            found = context[start:stop]
-            return Span(found, start, "text respaced to match") if _bare(found) == wanted else None
+def _by_counting(
+    context: str, text: str, start: int, matcher: Matcher, ranked: list[list[Counting]]
+) -> Located | None:
+    for equals in ranked:
+        found: dict[int, Located] = {}
+        for counting in equals:
+            if (place := counting.place(context, start)) is not None and (end := matcher(place)):
+                # The report names the simplest way of counting that leads to this place.
+                simpler = (each for each in COUNTINGS if each.strangeness < counting.strangeness)
+                simplest = next((each for each in simpler if each.place(context, start) == place), counting)
+                found.setdefault(place, Located(context[place:end], place, str(simplest)))
+        if len(found) > 1:
+            one, other, *_ = found.values()
+            raise BadRecordError(
+                f"the answer {quoted(text)} is ambiguous: it is at {one.start} if its offset "
+                f"was {one.repair}, and at {other.start} if it was {other.repair}"
+            )
+        if found:
+            return found.popitem()[1]
     return None
 
 
-def _bare(text: str) -> str:
-    return "".join(unicodedata.normalize("NFD", text).split())
-
-
-def _nearby(context: str, text: str, start: int) -> Span | None:
-    places = [
-        place
+def _nearby(context: str, start: int, matcher: Matcher) -> Located | None:
+    found = [
+        Located(context[place:end], place, f"within {NEARBY} characters")
         for place in range(max(0, start - NEARBY), start + NEARBY + 1)
-        if context.startswith(text, place)
+        if (end := matcher(place))
     ]
-    return Span(text, places[0], f"within {NEARBY} characters") if len(places) == 1 else None
+    return found[0] if len(found) == 1 else None
 
 
-def _occurrences(context: str, text: str) -> Iterator[int]:
-    place = context.find(text)
-    while place >= 0:
-        yield place
-        place = context.find(text, place + 1)
+def _spans_whole_words(context: str, start: int, end: int) -> bool:
+    """Offsets like these are a label in their own right, which the text then contradicts."""
+    return start < end <= len(context) and not cuts_a_word(context, start, end)
 
 
 def _listed(places: list[int]) -> str:

@@ -3,13 +3,17 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
+from typing import Any
 
-from augment.reading.columns import Columns, MissingColumnError
+from augment.reading.columns import Columns, MissingColumnError, Roles
 from augment.reading.records import Item, NotADatasetError, Problem, UnreadableFileError
 
 # How many filled rows, such as a title and notes, may stand above the header.
 HEADER_SEARCH_ROWS = 50
 _WIDEST_HEADER = 1000
+_DITTO = frozenset(
+    {'"', "''", "”", "〃", "^", "↑", "ditto", "same", "same as above", "as above", "see above"}
+)
 
 
 def header_score(cells: Sequence[str], columns: Columns) -> tuple[bool, int, bool]:
@@ -35,10 +39,16 @@ def read_grid(rows: Iterable[tuple[str, list[str]]], columns: Columns) -> Iterat
     index = max(range(len(top)), key=lambda number: header_score(top[number][1], columns))
     header = top[index][1]
     names = _column_names(header, columns)
+    items = _named_rows(chain(top[index + 1 :], filled), header, names)
+    roles = columns.match(tuple(names))
+    yield from _with_passages_from_above(items, roles) if roles.question and roles.context in names else items
+
+
+def _named_rows(rows: Iterable[tuple[str, list[str]]], header: list[str], names: list[str]) -> Iterator[Item]:
     named = max((position for position, cell in enumerate(header, 1) if cell.strip()), default=0)
 
-    for place, cells in chain(top[index + 1 :], filled):
-        if cells == header:  # files that were joined end to end
+    for place, cells in rows:
+        if cells == header:  # Files that were joined end to end repeat their header.
             continue
         if len(cells) < named or any(map(str.strip, cells[len(names) :])):
             reason = (
@@ -50,6 +60,35 @@ def read_grid(rows: Iterable[tuple[str, list[str]]], columns: Columns) -> Iterat
             row = dict(zip(names, cells, strict=False))
             # Unnamed columns are kept only where they hold something.
             yield place, row if all(header) else _without_blank_unnamed(row, header)
+
+
+def _with_passages_from_above(items: Iterable[Item], roles: Roles) -> Iterator[Item]:
+    """People write a passage once, on the first row of its questions or on a row of its own above them."""
+    above: dict[Any, str] = {}
+    heading: list[Item] = []
+    repeats_passages = False
+    for item in items:
+        row: dict[Any, str] = {} if isinstance(item, Problem) else item[1]
+        passage, answer = row.get(roles.context, ""), row.get(roles.answer, "").strip()
+        if not row:
+            above = {}  # a row that cannot be read may have begun a new passage
+        elif passage.strip() and not (len(passage) < 20 and passage.strip().lower() in _DITTO):
+            repeats_passages |= passage == above.get(roles.context)
+            above = row
+            if not (answer or row.get(roles.question, "?").strip()):
+                yield from heading
+                heading = [item]
+                continue
+        # Where other rows repeat their passage, a blank one is a slip unless an answer can confirm it.
+        elif above and (answer or not repeats_passages):
+            title = above.get(roles.title, "")
+            if row.get(roles.title, "").strip() in ("", title.strip()):
+                row |= {name: above[name] for name in (roles.context, roles.title) if name in above}
+                heading = []
+        if heading:
+            yield heading.pop()
+        yield item
+    yield from heading
 
 
 def _column_names(header: list[str], columns: Columns) -> list[str]:

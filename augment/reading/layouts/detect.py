@@ -1,17 +1,43 @@
 """Tell each value's layout from its fields, and hand it to that layout's reader."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from augment.reading import limits
 from augment.reading.columns import Columns
-from augment.reading.layouts import doccano, label_studio, mrqa, squad
+from augment.reading.layouts import argilla, doccano, label_studio, mrqa, prodigy, retrieved
+from augment.reading.layouts.nested import (
+    Reader,
+    question_keys,
+    read_children,
+    read_question,
+    transposed,
+    unwrapped,
+)
 from augment.reading.layouts.rows import ColumnProblem, StrayProblem, read_row, to_json
 from augment.reading.records import Item, NotADatasetError, Problem, Record, UnreadableFileError
 
 # After this many rows without the needed columns, and no other, the rest is taken to be the same.
 _PATIENCE = 100
-_MAX_WRAPPERS = 3
+_MAX_DEPTH = 6
+
+# Each tool's name, how to tell its records, and how to read them. The first that matches is taken.
+_EXPORTS: list[tuple[str, Callable[[dict[str, Any], Columns], bool], Reader]] = [
+    ("MRQA", mrqa.is_passage, mrqa.read_passage),
+    ("MRQA", mrqa.is_question, mrqa.read_question),
+    ("Label Studio", label_studio.is_task, label_studio.read_task),
+    ("Label Studio", label_studio.is_flat_task, label_studio.read_flat_task),
+    ("Prodigy", prodigy.is_task, prodigy.read_task),
+    ("Argilla", argilla.is_record, argilla.read_record),
+    ("doccano", doccano.is_example, doccano.read_example),
+]
+# Every record of those tools has one of these.
+_FIELDS_OF_EXPORTS = {
+    *("qas", "detected_answers", "completions", "annotation_id", "responses", "external_id"),
+    *prodigy.OWN_FIELDS,
+    *doccano.SPAN_FIELDS,
+}
 
 
 class LayoutReader:
@@ -54,42 +80,52 @@ class LayoutReader:
 
     def _read_value(self, place: str, value: Any, depth: int) -> Iterable[Record | Problem]:
         columns = self._columns
-        if isinstance(value, list) and depth < _MAX_WRAPPERS:
+        if isinstance(value, list) and depth < _MAX_DEPTH:
             return self._read_list(place, value, depth)
         if not isinstance(value, dict):
             reason = "it is not a JSON object with a context and a question."
             return [StrayProblem(place, "", reason, to_json(place, value))]
 
-        roles = columns.match(tuple(value))
-        if "paragraphs" in value and not roles.question:
-            self.name = "SQuAD"
-            return squad.read_article(place, value, columns)
-        if mrqa.is_passage(value):
-            self.name = "MRQA"
-            return mrqa.read_passage(place, value, columns)
-        if "qas" in value:
-            self.name = "SQuAD paragraphs"
-            return squad.read_paragraph(place, value, columns)
-        if "detected_answers" in value:
-            self.name = "MRQA"
-            return [mrqa.read_question(place, value, columns)]
-        if label_studio.is_task(value):
-            self.name = "Label Studio"
-            return label_studio.read_task(place, value, columns)
-        if label_studio.is_flat_task(value):
-            self.name = "Label Studio"
-            return [label_studio.read_flat_task(place, value, columns)]
-        if "context" not in value and doccano.is_example(value, columns):
-            self.name = "doccano"
-            return doccano.read_example(place, value, columns)
+        names = tuple(value)
+        if _may_be_export(names):
+            for name, matches, read in _EXPORTS:
+                if matches(value, columns):
+                    self.name = name
+                    return read(place, value, columns)
 
-        if roles.context and roles.question:
-            if type(value[roles.context]) in (list, dict) and (rows := _transposed(value)):
-                return self._read_list(place, rows, depth) if depth < _MAX_WRAPPERS else []
-        elif mrqa.is_header(value):
-            return []
-        elif not (roles.context or roles.question) and (wrapped := _unwrapped(value)) is not None:
-            return self._read_value(place, wrapped, depth + 1)
+        roles = columns.match(names)
+        context, question = (value.get(roles.field_of(column)) for column in (roles.context, roles.question))
+        if type(question) is str:
+            if retrieved.is_list_of_passages(roles, context):
+                self.name = "passage lists"
+                return [retrieved.read_question(place, value, columns)]
+        elif depth < _MAX_DEPTH:
+            if (
+                isinstance(context, list | dict)
+                and roles.question
+                and not roles.paths
+                and (rows := transposed(value))
+            ):
+                return self._read_list(place, rows, depth)
+            if keys := question_keys(value, roles, columns):
+                self.name = (
+                    "SQuAD" if self.name == "SQuAD" else "SQuAD paragraphs" if "qas" in value else "nested"
+                )
+                return read_children(place, value, keys, "question", columns, read_question)
+            if (
+                roles.context
+                and not roles.question
+                and (roles.context == "paragraphs" or _holds_objects(context))
+            ):
+                self.name = "SQuAD"
+                read_paragraph = lambda at, paragraph, _: self._read_value(at, paragraph, depth + 1)  # noqa: E731
+                return read_children(
+                    place, value, [roles.field_of(roles.context)], "paragraph", columns, read_paragraph
+                )
+            if mrqa.is_header(value):
+                return []
+            if not isinstance(context, str) and (wrapped := unwrapped(value)) is not None:
+                return self._read_value(place, wrapped, depth + 1)
         return [read_row(place, value, columns)]
 
     def _read_list(self, place: str, values: list[Any], depth: int) -> Iterator[Record | Problem]:
@@ -98,25 +134,11 @@ class LayoutReader:
             yield from self._read_value(at, value, depth + 1)
 
 
-def _transposed(table: dict[str, Any]) -> list[dict[str, Any]]:
-    """Rows from whole columns, which is what `to_json` in pandas and `to_dict` in datasets give."""
-    cells = list(table.values())
-    if all(isinstance(column, dict) and column.keys() == cells[0].keys() for column in cells):
-        return [{name: column[index] for name, column in table.items()} for index in cells[0]]
-    if all(isinstance(column, list) and len(column) == len(cells[0]) for column in cells):
-        return [dict(zip(table, row, strict=True)) for row in zip(*cells, strict=True)]
-    return []
+@lru_cache(maxsize=256)
+def _may_be_export(names: tuple[str, ...]) -> bool:
+    """Nearly every row of a file has the same names, so most rows skip the tests for each tool."""
+    return any(name in _FIELDS_OF_EXPORTS or name.endswith(".responses") for name in names)
 
 
-def _unwrapped(wrapper: dict[str, Any]) -> list[Any] | None:
-    """The records inside `{"version": ..., "data": [...]}` and the like, or of an object keyed by id."""
-    if isinstance(wrapper.get("data"), list):
-        return wrapper["data"]
-    lists = [
-        each for each in wrapper.values() if isinstance(each, list) and each and isinstance(each[0], dict)
-    ]
-    if len(lists) == 1:
-        return lists[0]
-    if wrapper and all(isinstance(each, dict) for each in wrapper.values()):
-        return [{"id": key} | each for key, each in wrapper.items()]
-    return None
+def _holds_objects(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(each, dict) for each in value)

@@ -6,33 +6,34 @@ from typing import Any
 
 from augment.base.terminal import quoted
 from augment.reading.columns import Columns
-from augment.reading.layouts.rows import read_row, row_problem
+from augment.reading.layouts.annotations import read_annotated, with_imported_fields
+from augment.reading.layouts.rows import row_problem
 from augment.reading.records import BadRecordError, Problem, Record
 
 # `label` holds [start, end, name]; `entities` (projects with relations) and `annotations` (before
 # version 1.3) hold objects. Versions 1.3 to 1.6 call the text `data`.
-_SPAN_FIELDS = ("label", "labels", "entities", "annotations")
+SPAN_FIELDS = ("label", "labels", "entities", "annotations")
 
 
 def is_example(value: dict[str, Any], columns: Columns) -> bool:
-    return (
-        _span_field(value) is not None
-        and isinstance(value.get("text", value.get("data")), str)
-        and columns.match(tuple(value)).answer is None
-    )
+    field = _span_field(value)
+    if not field or "context" in value or not isinstance(value.get("text", value.get("data")), str):
+        return False
+    if columns.match(tuple(value)).answer is None or "Comments" in value or "relations" in value:
+        return True
+    # Beside an answer column, other datasets have lists of tags and of entities too.
+    return all(isinstance(span, list) for span in value[field]) and (field == "label" or bool(value[field]))
 
 
 def read_example(place: str, example: dict[str, Any], columns: Columns) -> Iterator[Record | Problem]:
     """The question is an imported field, or else each label's name is a question."""
     span_field = _span_field(example)
-    row = {name: value for name, value in example.items() if name != span_field}
+    row = with_imported_fields({name: value for name, value in example.items() if name != span_field})
     if "text" not in row:
         row["text"] = row.pop("data")
-    if isinstance(row.get("meta"), dict):
-        row = row.pop("meta") | row
 
     has_question = columns.match(tuple(row)).question is not None
-    questions = defaultdict(list)
+    questions: dict[str | None, list[Any]] = defaultdict(list, {None: []} if has_question else {})
     for span in example[span_field] if span_field else []:
         if isinstance(span, dict):
             span = [span.get("start_offset"), span.get("end_offset"), span.get("label")]
@@ -42,17 +43,17 @@ def read_example(place: str, example: dict[str, Any], columns: Columns) -> Itera
             return
         questions[None if has_question else str(span[2])].append({"start": span[0], "end": span[1]})
 
-    if has_question:
+    for question, spans in questions.items():
         # The export does not tell a text that nobody has opened from one with no answer.
-        yield read_row(place, row | {"answers": questions[None]}, columns, labelled=bool(questions[None]))
-    else:
-        for question, answers in questions.items():
-            yield read_row(place, row | {"question": question, "answers": answers}, columns)
+        record = read_annotated(place, row, columns, [spans] if spans else [], question)
+        if isinstance(record, Record):
+            record.counts_utf16 = True
+        yield record
 
 
 def _span_field(value: dict[str, Any]) -> str | None:
     """The field with the spans. A project that also classifies its texts has more than one such list."""
-    lists = [name for name in _SPAN_FIELDS if isinstance(value.get(name), list)]
+    lists = [name for name in SPAN_FIELDS if isinstance(value.get(name), list)]
     return max(
         lists, key=lambda name: any(isinstance(each, list | dict) for each in value[name]), default=None
     )

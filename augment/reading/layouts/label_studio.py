@@ -8,25 +8,33 @@ from typing import Any
 from augment.base.terminal import quoted
 from augment.reading.answers import YES_OR_NO
 from augment.reading.columns import Columns
+from augment.reading.layouts.annotations import read_annotated
 from augment.reading.layouts.rows import read_row, row_problem
-from augment.reading.records import BadRecordError, Problem, Record
+from augment.reading.literals import parse_literal
+from augment.reading.records import Answer, BadRecordError, Problem, Record
 
 _SAYS_NO_ANSWER = re.compile(r"unanswerable|impossible|no[t ]?[ _-]?answer", re.I)
 
 
-def is_task(value: dict[str, Any]) -> bool:
+def is_task(value: dict[str, Any], _: Columns) -> bool:
     return isinstance(value.get("data"), dict) and not value.keys().isdisjoint(("annotations", "completions"))
 
 
-def is_flat_task(row: dict[str, Any]) -> bool:
+def is_flat_task(row: dict[str, Any], _: Columns) -> bool:
     return "annotation_id" in row and "annotator" in row
 
 
-def read_flat_task(place: str, row: dict[str, Any], columns: Columns) -> Record | Problem:
+def read_flat_task(place: str, row: dict[str, Any], columns: Columns) -> Iterator[Record | Problem]:
     """A row with no span may be a task that nobody opened, or one answered in another control."""
-    if columns.match(tuple(row)).answer is None:
-        row["answer"] = row.pop("label", None)
-    return _read(place, row, columns, labelled=False)
+    answer_column = columns.match(tuple(row)).answer
+    controls = [name for name in (answer_column, *row) if name and _spans(row.get(name))]
+    control = next(iter(controls), "label" if "label" in row else answer_column)
+    if columns.is_given("answer", answer_column) or (control == answer_column and not controls):
+        yield _with_line_breaks(read_row(place, row, columns, labelled=False))
+        return
+    spans = _spans(row.get(control)) if control else []
+    task = {name: value for name, value in row.items() if name != control}
+    yield _with_line_breaks(read_annotated(place, task, columns, [spans] if spans else []))
 
 
 def read_task(place: str, task: dict[str, Any], columns: Columns) -> Iterator[Record | Problem]:
@@ -36,36 +44,39 @@ def read_task(place: str, task: dict[str, Any], columns: Columns) -> Iterator[Re
     row["task_id" if roles.id else "id"] = task.get("id")
     if task.get("meta"):
         row["task_meta"] = task["meta"]
-    # An answer that was imported with the task is a suggestion, which the annotations overrule.
-    for name in filter(None, (roles.answer, roles.answer_start, roles.answer_end)):
-        row[f"imported_{name}"] = row.pop(name)
 
+    questions: dict[str | None, list[list[Any]]] = defaultdict(list, {None: []} if roles.question else {})
     try:
-        submitted = [
-            annotation
-            for annotation in _objects(task.get("annotations") or task.get("completions"))
-            if not (annotation.get("was_cancelled") or annotation.get("skipped"))
-        ]
-        questions: dict[str | None, list[dict[str, Any]]] = defaultdict(list)
-        for annotation in submitted:
-            for question, answers in _answers_by_question(annotation, roles.question is not None).items():
-                questions[question] += answers
+        annotations = _objects(task.get("annotations") or task.get("completions"))
     except BadRecordError as error:
         yield row_problem(place, row, columns, error)
         return
+    for annotation in annotations:
+        if annotation.get("was_cancelled") or annotation.get("skipped"):
+            continue
+        try:
+            for question, answers in _answers_by_question(annotation, roles.question is not None).items():
+                questions[question].append(answers)
+        except BadRecordError as error:
+            if roles.question:
+                questions[None].append([Answer(None, None, fault=str(error))])
+            else:
+                yield row_problem(place, row, columns, error)
 
-    if roles.question:
-        yield _read(place, row | {"answers": questions[None]}, columns, labelled=bool(submitted))
-    for question, answers in questions.items():
-        if question is not None:
-            yield _read(place, row | {"question": question, "answers": answers}, columns, labelled=True)
+    for question, own in questions.items():
+        if roles.question or question is not None:
+            yield _with_line_breaks(read_annotated(place, row, columns, own, question))
 
 
-def _read(place: str, row: dict[str, Any], columns: Columns, *, labelled: bool) -> Record | Problem:
-    """`labelled` says how to take a question that has no answers."""
-    record = read_row(place, row, columns, labelled)
+def _spans(cell: Any) -> list[dict[str, Any]]:
+    value = parse_literal(cell) if isinstance(cell, str) and cell.startswith("[{") else cell
+    is_spans = isinstance(value, list) and all(isinstance(each, dict) and "start" in each for each in value)
+    return value if is_spans else []
+
+
+def _with_line_breaks(record: Record | Problem) -> Record | Problem:
+    """The editor stores each line break of a selection as a backslash and an n."""
     if isinstance(record, Record) and record.answers:
-        # The editor stores each line break of a selection as a backslash and an n.
         record.answers = [
             answer._replace(text=answer.text.replace("\\n", "\n"))
             if answer.text and answer.text not in record.context
@@ -84,7 +95,7 @@ def _answers_by_question(
     for result in _objects(annotation.get("result")):
         value = result.get("value")
         if not isinstance(value, dict):
-            continue  # a relation between two regions
+            continue  # A relation between two regions has no value.
         if result.get("type") == "textarea":
             name = str(result.get("from_name")).lower()
             if "question" in name:

@@ -6,8 +6,8 @@ from typing import Any
 from augment.base.terminal import quoted
 from augment.reading.cells import as_offset
 from augment.reading.columns import Columns
+from augment.reading.layouts.nested import read_children
 from augment.reading.layouts.rows import read_row, row_problem
-from augment.reading.layouts.squad import read_paragraph
 from augment.reading.records import BadRecordError, Problem, Record
 
 
@@ -15,7 +15,11 @@ def is_header(value: dict[str, Any]) -> bool:
     return value.keys() == {"header"}
 
 
-def is_passage(value: dict[str, Any]) -> bool:
+def is_question(value: dict[str, Any], _: Columns) -> bool:
+    return "detected_answers" in value
+
+
+def is_passage(value: dict[str, Any], _: Columns) -> bool:
     questions = value.get("qas")
     return isinstance(questions, list) and (
         "context_tokens" in value
@@ -25,13 +29,12 @@ def is_passage(value: dict[str, Any]) -> bool:
 
 def read_passage(place: str, passage: dict[str, Any], columns: Columns) -> Iterator[Record | Problem]:
     # Tokens are derived from the text, and would be wrong for every copy of it.
-    passage.pop("context_tokens", None)
-    return read_paragraph(place, passage, columns, read_question)
+    passage = {name: value for name, value in passage.items() if name != "context_tokens"}
+    return read_children(place, passage, ["qas"], "question", columns, read_question)
 
 
-def read_question(place: str, row: dict[str, Any], columns: Columns) -> Record | Problem:
-    row.pop("question_tokens", None)
-    row.pop("context_tokens", None)
+def read_question(place: str, row: dict[str, Any], columns: Columns) -> list[Record | Problem]:
+    row = {name: value for name, value in row.items() if name not in ("question_tokens", "context_tokens")}
     if "qid" in row:  # MRQA's scorer goes by `qid`; `id` is the question's name in the set it came from
         if "id" in row:
             row["dataset_id"] = row["id"]
@@ -39,12 +42,12 @@ def read_question(place: str, row: dict[str, Any], columns: Columns) -> Record |
     try:
         spans = _spans(row.get("detected_answers") or [])
     except BadRecordError as error:
-        return row_problem(place, row, columns, error)
+        return [row_problem(place, row, columns, error)]
     row.pop("detected_answers", None)
     if spans:
         row["aliases"] = row.get("answers")
         row["answers"] = spans
-    return read_row(place, row, columns)
+    return [read_row(place, row, columns)]
 
 
 def _spans(detected: Any) -> list[dict[str, Any]]:

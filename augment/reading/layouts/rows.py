@@ -8,14 +8,21 @@ from typing import Any
 
 import orjson
 
-from augment.base.terminal import quoted
-from augment.corpus.schema import NO_ANSWER_MARKERS
+from augment.corpus.schema import ORIGINAL
 from augment.reading import limits
-from augment.reading.answers import YES_OR_NO, holds_own_offsets, read_answers
+from augment.reading.answers import (
+    by_category,
+    computed_answer_fault,
+    holds_own_offsets,
+    in_squad_shape,
+    read_answers,
+    read_ranges,
+)
 from augment.reading.cells import as_flag, as_text
 from augment.reading.columns import Columns, MissingColumnError, Roles
 from augment.reading.literals import parse_literal
-from augment.reading.records import Answer, BadRecordError, Lineage, Problem, Record
+from augment.reading.paths import lifted
+from augment.reading.records import BLANK, NO_ANSWER, BadRecordError, Lineage, Problem, Record
 
 
 class ColumnProblem(Problem):
@@ -45,63 +52,91 @@ def row_problem(place: str, row: dict[Any, Any], columns: Columns, error: BadRec
     )
 
 
+def pool(annotations: list[list[Any]]) -> list[Any]:
+    """One list of answers from each annotator's own, where an empty one is a vote for no answer."""
+    return [answer for own in annotations for answer in own or [NO_ANSWER]]
+
+
 def _record(place: str, row: dict[Any, Any], roles: Roles, labelled: bool | None) -> Record:
-    context = as_text(row[roles.context], "context")
-    question = as_text(row[roles.question], "question")
+    if roles.paths:
+        row = lifted(row, roles.paths)
+    context, question = row[roles.context], row[roles.question]
+    if type(context) is not str or type(question) is not str:
+        if type(context) is int and type(question) is int:
+            raise MissingColumnError(
+                "it has numbers where a passage and a question are needed", has_none=True
+            )
+        context, question = as_text(context, "context"), as_text(question, "question")
     if not context or context.isspace():
         raise BadRecordError("the context is empty; every question needs its passage beside it")
     if not question or question.isspace():
         raise BadRecordError("the question is empty")
 
-    others = {name: row[name] for name in roles.others} if roles.others else {}
-    unanswerable = as_flag(row[roles.is_impossible], "is_impossible") if roles.is_impossible else None
-    answers = _answers(row, roles, context, others)
-    if answers and context.endswith(NO_ANSWER_MARKERS):
-        answers = [answer for answer in answers if answer.text not in NO_ANSWER_MARKERS]
-        unanswerable = unanswerable if answers else True
-
-    if others and others.get("labelled") is False:  # corpus rows that have lost some of their columns
-        labelled = False
-
-    lineage, meta = None, to_json(place, others) if others else "{}"
-    if roles.from_corpus:
-        lineage = Lineage(*[as_text(row[name], name) for name in Lineage._fields])
-        labelled = as_flag(row["labelled"], "labelled")
-        meta = _corpus_meta(place, row["meta"], others)
-    return Record(
+    record = Record(
         place,
         as_text(row.get(roles.id), "id").strip(),
         as_text(row.get(roles.title), "title"),
         context,
         question,
-        answers,
-        unanswerable,
+        in_squad_shape(row.get(roles.answer)),
+        as_flag(row[roles.is_impossible], "is_impossible") if roles.is_impossible else None,
         labelled,
         _aliases(row[roles.aliases]) if roles.aliases else [],
-        meta,
-        lineage,
+        "{}",
+        None,
     )
+    others = {name: row[name] for name in roles.others if name in row} if roles.others else {}
+    if (
+        record.answers is None
+        or roles.answer_start
+        or roles.answer_end
+        or roles.further_answers
+        or "answer_category" in others
+    ):
+        _read_answer_columns(record, row, roles, others)
+    if roles.has_domain and (roles.from_corpus or isinstance(row["domain"], str)):
+        record.domain = as_text(row["domain"], "domain")
+
+    if roles.from_corpus:
+        source_id, passage, op = (as_text(row.get(name), name) for name in Lineage._fields)
+        record.lineage = Lineage(source_id or record.id, passage, op or ORIGINAL)
+        record.labelled = as_flag(row.get("labelled"), "labelled")
+        record.meta = _corpus_meta(place, row.get("meta"), others)
+    elif others:
+        record.meta = to_json(place, others)
+        if others.get("labelled") is False:  # These are corpus rows that have lost most of their columns.
+            record.labelled = False
+    return record
 
 
-def _answers(row: dict[Any, Any], roles: Roles, context: str, others: dict[str, Any]) -> list[Answer] | None:
+def _read_answer_columns(record: Record, row: dict[Any, Any], roles: Roles, others: dict[str, Any]) -> None:
     if not (roles.answer or roles.answer_start):
-        return None
-    if others and others.get("answer_category") in ("YES", "NO"):
-        raise BadRecordError(YES_OR_NO)
-    value = row.get(roles.answer)
+        return
+    value, start, context = row.get(roles.answer), row.get(roles.answer_start), record.context
+    # An answer column is read as ranges only by its name, because 10:30 is also a time of day.
+    ranges = value if "range" in (roles.answer or "").lower() else None if roles.answer else start
+    if annotations := read_ranges(ranges, others.get("validated_answers"), context):
+        record.answers, record.annotators = pool(annotations), len(annotations)
+        return
+
     leftovers: list[dict[str, Any]] = []
-    answers = read_answers(value, row.get(roles.answer_start), row.get(roles.answer_end), context, leftovers)
-    if (roles.answer_start or roles.answer_end) and holds_own_offsets(value):
+    answers = read_answers(value, start, row.get(roles.answer_end), context, leftovers)
+    for names in roles.further_answers:
+        text, further_start, further_end = map(row.get, names)
+        answers += read_answers(text, further_start, further_end, context, leftovers)
+    if roles.further_answers and (filled := [answer for answer in answers if answer != BLANK]):
+        answers, record.annotators = filled, len(filled)
+    if verdict := by_category(others.get("answer_category")):
+        answers = [verdict]
+    # A path to DROP's spans leaves its numbers and dates behind, and those questions do have answers.
+    if not answers and (fault := max(map(computed_answer_fault, others.values()), default="")):
+        raise BadRecordError(fault)
+    record.answers = answers[:1] if set(answers) == {BLANK} else answers
+
+    if holds_own_offsets(value):
         others.update({name: row[name] for name in (roles.answer_start, roles.answer_end) if name})
-    for name in () if answers else roles.further_answers:
-        if read_answers(row[name], None, None, context, []):
-            raise BadRecordError(
-                f"its answer is blank but {quoted(name)} is not; move that answer, or name the one column "
-                "that counts with --column answer=NAME"
-            )
     if leftovers:
         others["answer_fields"] = leftovers
-    return answers
 
 
 def _aliases(value: Any) -> list[str]:
@@ -126,5 +161,5 @@ def to_json(place: str, value: Any) -> str:
     except orjson.JSONEncodeError as error:
         if "Recursion" in str(error):
             raise limits.nested_too_deeply(place) from None
-        # Integers past 64 bits and halves of UTF-16 pairs, which orjson will not write.
+        # orjson will not write integers past 64 bits, nor halves of UTF-16 pairs.
         return json.dumps(value, default=str, separators=(",", ":"))

@@ -40,7 +40,9 @@ def test_a_usable_file_becomes_a_corpus(name, tmp_path):
     assert generate(name, out).exit_code == 0
     assert original_answers(out, case.get("keyed_by", "id")) == case["answers"]
     manifest = json.loads((out / "manifest.json").read_text())
-    assert sorted({repair["id"] for repair in manifest["repairs"]}) == case["repaired"]
+    if "repaired" in case:
+        key = {row["id"]: row[case.get("keyed_by", "id")] for row in pq.read_table(out / "data").to_pylist()}
+        assert {key[repair["id"]] for repair in manifest["repairs"]} == set(case["repaired"])
 
 
 @pytest.mark.parametrize("name", having("refuse"))

@@ -122,7 +122,8 @@ def test_a_spoiled_corpus_is_refused_even_with_skip_invalid(corpus, spoil, remed
 
 def test_repeated_and_missing_ids_become_stable_and_unique(tmp_path):
     other = question("same", context="Other boats at dawn.", start=12)
-    rows = [question("same"), other, other, other, question(None), question(None)]
+    others = [other | {"question": text} for text in ("When?", "How early?")]
+    rows = [question("same"), other, *others, question(None), question(None, question="How early?")]
     table, report = read_table(save_jsonl(tmp_path / "a.jsonl", rows))
     ids = table["id"].to_pylist()
     assert len(set(ids)) == 6

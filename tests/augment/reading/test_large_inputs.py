@@ -60,8 +60,9 @@ def test_spilling_to_disk_changes_nothing_and_leaves_nothing(tmp_path, monkeypat
 
 
 def test_every_field_of_a_record_survives_the_disk():
-    answers, lineage = [Answer("a", 1, 2)], Lineage("domain", "source", "passage", "op")
+    answers, lineage = [Answer("a", 1, 2, "fault")], Lineage("source", "passage", "op")
     record = Record("place", "id", "title", "context", "question", answers, False, True, ["b"], "{}", lineage)
+    record = replace(record, domain="domain", annotators=3, counts_utf16=True, retrieved=True)
     results = [record, replace(record, answers=None, lineage=None), ColumnProblem("place", "id", "why", "{}")]
     restored = [unpack(pickle.loads(pickle.dumps(pack(result)))) for result in results]
     assert list(map(repr, restored)) == list(map(repr, results))

@@ -13,10 +13,9 @@ LAMP = "The lamp gives a warm light and the long cord reaches far."
 @pytest.mark.parametrize(
     ("header", "rows", "cause"),
     [
-        ("answer,answer 2", ["lamp,", ",cord"], 'line 3: its answer is blank but "answer 2" is not'),
         ("gold answer,is_impossible", ["lamp,false"], "may hold answers"),
         ("gold answer,answer_start", ["lamp,"], "may hold answers"),
-        ("Antwort,start,end", ["a warm light,15,26", "the long cord,32,44"], "seem inclusive"),
+        ("Antwort,start,end", ["a warm light,15,26", "the long cord,32,44"], "characters-inclusive"),
     ],
 )
 def test_a_table_is_refused_with_the_cause(header, rows, cause, tmp_path):

@@ -8,22 +8,22 @@ from augment.reading import ReadOptions, read_table
 from augment.reading.checks.counting import COUNTINGS
 from tests.augment.reading.samples import FERRY, question, read_spans, refusal, save_jsonl
 
-COUNT = {
-    "counted in UTF-16 units": lambda before: len(before.encode("utf-16-le")) // 2,
-    "counted in UTF-8 bytes": lambda before: len(before.encode()),
-    "counted from 1": lambda before: len(before) + 1,
+LENGTH = {
+    "characters": len,
+    "UTF-16 units": lambda before: len(before.encode("utf-16-le")) // 2,
+    "UTF-8 bytes": lambda before: len(before.encode()),
 }
-TEXT = st.lists(st.sampled_from(["a", " ", "é", "中", "🎉", "\n", "\r\n"])).map("".join)
+TEXT = st.lists(st.sampled_from(["a", " ", "é", "中", "🎉", "\n"])).map("".join)
 
 
-@given(TEXT, TEXT)
-def test_each_way_of_counting_is_undone(before, after):
-    context = f"{before}X{after}"
-    for name, count in COUNT.items():
-        assert COUNTINGS[name](context, count(before)) == [len(before)]
-    with_lf = before.replace("\r\n", "\n")
-    for counted in (with_lf, with_lf.replace("\n", "\r\n")):
-        assert len(before) in COUNTINGS["counted with other line ends"](context, len(counted))
+@given(TEXT, TEXT, st.sampled_from([("\n", "\r\n"), ("\r\n", "\n")]))
+def test_each_way_of_counting_is_undone(before, after, line_ends):
+    own, other = line_ends
+    context = f"{before} X{after}".replace("\n", own)
+    for counting in COUNTINGS:
+        counted = f"{before} ".replace("\n", other if counting.other_line_ends else own)
+        if length := (LENGTH | {"words": lambda text: len(text.split())}).get(counting.unit):
+            assert counting.place(context, length(counted) + counting.first) == context.index("X")
 
 
 @pytest.mark.parametrize(
@@ -33,11 +33,22 @@ def test_each_way_of_counting_is_undone(before, after):
         (FERRY, "ferry", 35, "counted from 1", ("ferry", 34)),
         ("a\r\nb\r\nc\r\nd", "c\nd", 4, "counted with other line ends", ("c\r\nd", 6)),
         (FERRY, "ferry", 31, "within 3 characters", ("ferry", 34)),
-        (FERRY, "dawn , and", 20, "text respaced to match", ("dawn, and", 20)),
-        ("Le cafe\u0301 ouvre", "café", 3, "text respaced to match", ("cafe\u0301", 3)),
+        (FERRY, "dawn , and", 20, "text respelled to match", ("dawn, and", 20)),
+        ("Le cafe\u0301 ouvre", "café", 3, "text respelled to match", ("cafe\u0301", 3)),
         (FERRY, "dusk", 0, "only occurrence", ("dusk", 51)),
         ("Built in 2015.", "15", None, "only occurrence, inside a word", ("15", 11)),
         ("书店八点开门", "八点", None, "only occurrence", ("八点", 2)),
+        (FERRY, "dusk", 30, "only occurrence, far from its offset", ("dusk", 51)),
+        (FERRY, "Dusk", None, "only occurrence, text respelled to match", ("dusk", 51)),
+        (FERRY, "Ferry", 35, "counted from 1", ("ferry", 34)),
+        ("a red van and a big red bus", "red", 6, "counted in words", ("red", 20)),
+        (
+            "🎉" * 9 + "\r\n" * 4 + "go on, go",
+            "go",
+            29,
+            "counted in UTF-16 units, with other line ends",
+            ("go", 24),
+        ),
         (FERRY, " dusk ", None, "only occurrence", ("dusk", 51)),
     ],
 )
@@ -51,12 +62,20 @@ def test_a_repair_is_made_and_reported(tmp_path, context, answer, start, kind, e
 @pytest.mark.parametrize(
     ("context", "answer", "start", "cause"),
     [
-        (FERRY, "dusk", 30, "it occurs at 51"),
+        (FERRY, "ferry", 20, "it occurs at 4, 34"),
+        ("Built in 2015.", "15", 3, "not in the passage"),
         (FERRY, "ferry", 0, "--locate-by-question"),
         ("so ab  ab", "ab", 5, "it occurs at 3, 7"),
-        ("Its DNA is old.", "NA", None, "not in the passage"),
+        ("Bob is old.", "B", None, "not in the passage"),
+        ("A way out.", "Wa", None, "not in the passage"),
+        ("The kettle and THE KETTLE.", "the kettle", None, "occurs at 0, 15"),
+        (
+            FERRY,
+            "the ferri returns",
+            None,
+            'is "the ferry returns", which has "ferry" where the answer has "ferri"',
+        ),
         ("It has no sails.", "no", None, "yes/no"),
-        (FERRY, "Dusk", None, "not in the passage"),
     ],
 )
 def test_no_guess_is_made(tmp_path, context, answer, start, cause):

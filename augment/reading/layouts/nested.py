@@ -1,0 +1,117 @@
+"""Questions nested under their passage, by any key, and the wrappers that JSON documents put around rows.
+
+SQuAD is the best known: articles hold `paragraphs`, which hold `qas`.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeAlias
+
+from augment.base.terminal import quoted
+from augment.reading.columns import Columns, Roles
+from augment.reading.layouts.rows import read_row, to_json
+from augment.reading.records import Problem, Record
+
+Reader: TypeAlias = Callable[[str, dict[str, Any], Columns], Iterable[Record | Problem]]
+
+_NAMED_FOR_QUESTIONS = re.compile(r"qa|question", re.I)
+
+
+def question_keys(parent: dict[str, Any], roles: Roles, columns: Columns) -> list[str]:
+    """The fields that hold questions which need the parent's passage."""
+    if "qas" in parent:
+        return ["qas"]
+    has_passage = isinstance(parent.get(roles.field_of(roles.context)), str | dict)
+    keys = []
+    for key, value in parent.items():
+        if not isinstance(value, list | dict) or key == roles.field_of(roles.context):
+            continue
+        first = next(iter(_children(value)), None)
+        if isinstance(first, dict) and (own := columns.match(tuple(first))).question:
+            is_questions = has_passage or not own.context
+        else:
+            is_named = key == roles.field_of(roles.question) or (
+                not value and _NAMED_FOR_QUESTIONS.match(key)
+            )
+            is_questions = has_passage and isinstance(value, list) and bool(is_named)
+        if is_questions:
+            keys.append(key)
+    return keys
+
+
+def read_question(place: str, row: dict[str, Any], columns: Columns) -> tuple[Record | Problem]:
+    return (read_row(place, row, columns),)
+
+
+def read_children(
+    place: str, parent: dict[str, Any], keys: list[str], kind: str, columns: Columns, read: Reader
+) -> Iterator[Record | Problem]:
+    """Read each paragraph or question under `keys`, together with its parent's other fields."""
+    roles, level = columns.match(tuple(parent)), "paragraph" if kind == "question" else "article"
+    # The parent's own id must not pass for that of its questions.
+    inherited = {
+        f"{level}_{name}" if name == roles.id else name: value
+        for name, value in parent.items()
+        if name not in keys and not (name == roles.id and value == "")
+    }
+    children = [(key, child) for key in keys for child in _children(parent[key])]
+    # CoQA and its like list the answers beside the questions, in the same order.
+    answer_fields = map(roles.field_of, (roles.answer, roles.answer_start, roles.answer_end))
+    beside = {name: _children(inherited[name]) for name in answer_fields if name in inherited}
+    prefix = f"{place}, {kind}" if place else kind
+    if uneven := [name for name, own in beside.items() if own and len(own) != len(children)]:
+        reason = f"it has {len(children)} {kind}s but {len(beside[uneven[0]])} of {quoted(uneven[0])}"
+        yield Problem(place, "", reason, to_json(place, parent))
+        return
+    for index, (key, child) in enumerate(children):
+        at = f"{prefix} {index + 1}"
+        if isinstance(child, str) and key == roles.question:
+            child = {key: child}
+        if not isinstance(child, dict):
+            yield Problem(at, "", f"the {kind} is not a JSON object", to_json(at, child))
+            continue
+        if beside:
+            inherited |= {name: own[index] for name, own in beside.items() if own}
+        yield from read(at, _merged(inherited, child, level), columns)
+
+
+def _children(value: Any) -> list[Any]:
+    """The items of a list, also where it is stored as columns or by id, or where a lone item has no list."""
+    if isinstance(value, dict):
+        is_keyed_by_id = all(isinstance(each, dict) for each in value.values())
+        return (is_keyed_by_id and unwrapped(value)) or transposed(value) or [value]
+    if isinstance(value, list):
+        return value
+    return [] if value is None else [value]
+
+
+def _merged(inherited: dict[str, Any], child: dict[str, Any], level: str) -> dict[str, Any]:
+    merged = inherited | child
+    if len(merged) < len(inherited) + len(child):
+        hidden = [name for name in inherited if merged[name] != inherited[name]]
+        merged |= {f"{level}_{name}": inherited[name] for name in hidden}
+    return merged
+
+
+def transposed(table: dict[str, Any]) -> list[dict[str, Any]]:
+    """Rows from whole columns, which is what `to_json` in pandas and `to_dict` in datasets give."""
+    cells = list(table.values())
+    if cells and all(isinstance(column, dict) and column.keys() == cells[0].keys() for column in cells):
+        return [{name: column[index] for name, column in table.items()} for index in cells[0]]
+    if all(isinstance(column, list) and len(column) == len(cells[0]) for column in cells):
+        return [dict(zip(table, row, strict=True)) for row in zip(*cells, strict=True)]
+    return []
+
+
+def unwrapped(wrapper: dict[str, Any]) -> list[Any] | None:
+    """The records inside `{"version": ..., "data": [...]}` and the like, or of an object keyed by id."""
+    if isinstance(wrapper.get("data"), list):
+        return wrapper["data"]
+    lists = [
+        each for each in wrapper.values() if isinstance(each, list) and each and isinstance(each[0], dict)
+    ]
+    if len(lists) == 1:
+        return lists[0]
+    if wrapper and all(isinstance(each, dict) for each in wrapper.values()):
+        return [{"id": key} | each for key, each in wrapper.items()]
+    return None

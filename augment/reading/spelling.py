@@ -1,0 +1,117 @@
+"""Find an answer in its passage as a person would: whatever its case, quotes, dashes, spacing and accents."""
+
+import re
+import unicodedata
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from functools import cache, lru_cache
+from itertools import accumulate, islice
+
+from augment.base.terminal import quoted
+
+MOST_OCCURRENCES = 10_000
+# Between two digits or letters of the Latin, Greek or Cyrillic alphabets.
+_WITHIN_A_WORD = re.compile(r"(?<=[^\W\u0530-\U0010ffff])(?=[^\W\u0530-\U0010ffff])")
+# Other combining marks, such as Hindi's vowel signs, are letters to their readers.
+_ACCENTS = re.compile(r"[\u0300-\u036f\u05b0-\u05bc\u064b-\u0652\ufe0f]*")
+_QUOTES = "\"'`´‘’‚‛“”„‟«»‹›′″ʼ「」『』"
+_FULL_STOPS = (".", "。", "।")
+_GRAM = 4
+
+
+@cache
+def _normal_character(character: str) -> str:
+    category = unicodedata.category(character)
+    if character in _QUOTES:
+        return "'"
+    if category == "Pd" or character == "−":
+        return "-"
+    if category == "Cf":  # invisible, as a soft hyphen is
+        return ""
+    return "".join(_ACCENTS.sub("", unicodedata.normalize("NFKD", character.casefold())).lower().split())
+
+
+def normal(text: str) -> str:
+    return "".join(map(_normal_character, text))
+
+
+@lru_cache(maxsize=1)
+def _normal_passage(context: str) -> tuple[str, list[int]]:
+    """The passage's normal form, and where in that form each of its characters starts."""
+    characters = list(map(_normal_character, context))
+    return "".join(characters), list(accumulate(map(len, characters), initial=0))
+
+
+def occurrences(context: str, text: str) -> Iterator[int]:
+    place = context.find(text)
+    while place >= 0:
+        yield place
+        place = context.find(text, place + 1)
+
+
+def find_retyped(context: str, text: str) -> dict[int, int]:
+    """The start and end of each span that has the text's normal form, with or without a closing full stop."""
+    text, wanted = text.strip(), normal(text)
+    has_stop = len(wanted) > 1 and wanted.endswith(_FULL_STOPS)
+    passage, starts = _normal_passage(context)
+    spans = {}
+    wanted = wanted[:-1] if has_stop else wanted
+    for place in islice(occurrences(passage, wanted), MOST_OCCURRENCES if wanted else 0):
+        after = place + len(wanted)
+        start, end = bisect_right(starts, place) - 1, bisect_left(starts, after)
+        if starts[start] == place and starts[end] == after:
+            # Someone who capitalised the answer was writing a sentence, and the stop is theirs too.
+            if (
+                has_stop
+                and passage.startswith(_FULL_STOPS, after)
+                and text[0].isupper() <= context[start].isupper()
+            ):
+                end = bisect_left(starts, after + 1)
+            spans[start] = _ACCENTS.match(context, end).end()  # type: ignore[union-attr]
+    if not spans and len(wanted) > 2 and text[0] in _QUOTES and wanted[-1] == "'":
+        return find_retyped(context, text.rstrip("".join(_FULL_STOPS)).strip(_QUOTES))
+    return spans
+
+
+def cuts_a_word(context: str, start: int, end: int) -> bool:
+    return bool(_WITHIN_A_WORD.match(context, start) or _WITHIN_A_WORD.match(context, end))
+
+
+def whole_words(context: str, text: str) -> dict[int, int]:
+    """The spans of `find_retyped` that neither start nor end inside a word."""
+    return {
+        start: end
+        for start, end in find_retyped(context, text).items()
+        if not cuts_a_word(context, start, end)
+    }
+
+
+def describe_nearest(context: str, text: str) -> str:
+    """A clause for a message: the passage's most similar words, and the first place where they differ."""
+    text, lowered = " ".join(text[:300].split()), context.lower()
+    grams = [text[index : index + _GRAM].lower() for index in range(max(1, len(text) - _GRAM + 1))]
+    # Each short piece of the answer votes for the place where the answer would start.
+    votes = Counter(
+        place - index for index, gram in enumerate(grams) for place in islice(occurrences(lowered, gram), 50)
+    )
+    if not votes:
+        return ""
+    start, typed = votes.most_common(1)[0][0], text.split()
+    around = context[max(0, start - 40) : start + len(text) + 40].split()
+    windows = (around[first : first + len(typed)] for first in range(len(around)))
+    matcher = SequenceMatcher(None, b=text.lower(), autojunk=False)
+    found = max(windows, key=lambda words: _shared(" ".join(words).lower(), grams), default=[])
+    matcher.set_seq1(" ".join(found).lower())
+    if matcher.ratio() < 0.5:
+        return ""
+    clause = f"; the nearest text is {quoted(' '.join(found), 120)}"
+    for own, theirs in zip(typed, found, strict=False):
+        if normal(own).strip(".,") != normal(theirs).strip(".,"):
+            return f"{clause}, which has {quoted(theirs)} where the answer has {quoted(own)}"
+    return clause
+
+
+def _shared(window: str, grams: list[str]) -> tuple[int, bool]:
+    return sum(gram in window for gram in grams), window.startswith(grams[0])
