@@ -17,10 +17,10 @@ from augment.corpus.schema import SCHEMA, SHARED_CONTEXTS
 from augment.reading import tables
 from augment.reading.tables import Row, to_chunk
 
-MEMORY_CHARACTERS = 48_000_000
+MEMORY_CHARACTERS = 24_000_000
 ROW_OVERHEAD = 800
 # Where passages are scattered, a pass visits every chunk, so each pass fetches several tables' rows.
-_TABLES_PER_PASS = 8
+_TABLES_PER_PASS = 4
 _CONTEXT = SCHEMA.get_field_index("context")
 
 # A run is a stretch of adjacent rows that share a passage. Its `key` is the hash of the domain and the
@@ -86,6 +86,9 @@ class Store:
         """Tables of bounded size, with no passage cut in two, and its rows in the order of the input."""
         for first in range(0, len(self._cuts) - 1, _TABLES_PER_PASS):
             cuts = np.array(self._cuts[first : first + _TABLES_PER_PASS + 1])
+            if self.is_on_disk:
+                # Arrow's allocator would otherwise keep the memory of reading and of earlier passes.
+                pa.default_memory_pool().release_unused()
             rows, contexts = self._gather(cuts[0], cuts[-1])
             bounds = offsets_of(self.question_counts[cuts[0] : cuts[-1]])[cuts - cuts[0]]
             for start, stop in pairwise(bounds.tolist()):
