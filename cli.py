@@ -165,15 +165,20 @@ reading = together(
            otherwise="unanswerable, in a file that has answers", help="What a blank answer means."),
     option("--skip-invalid", is_flag=True, help="Leave out bad questions, and list them."),
 )  # fmt: skip
+unlabelled = option(
+    "--unlabelled", multiple=True, metavar="DATA", help="Text from your field, without questions. Repeatable."
+)
 augmenting = together(
     option("--n-aug", type=int, help="Copies of each passage."),
     option("--ops", otherwise="the preset's",
            help="sr, ri, rs, rd: synonym replacement; random insertion, swap, deletion. Also: entity, "
-                "distract, crop, move, reword, typo, cloze."),
+                "distract, crop, move, reword, typo, cloze, absent, decoy, spoken."),
     option("--alpha", multiple=True, callback=parse_alpha, metavar="[OP=]SHARE",
            help="The share of words to change, for all operations or for one. Repeatable."),
-    option("--preset", type=click.Choice(["default", "paper"]),
-           help="Keep the text natural, or follow the paper exactly."),
+    option("--preset", type=click.Choice(["default", "paper", "robust"]),
+           help="default keeps the text natural, and paper follows the paper exactly. robust adds wrong "
+                "passages, misleading sentences and spoken questions."),
+    unlabelled,
     seed,
     option("--lang", help="The passages' language, as a spaCy code."),
     option("--synonyms", metavar="FILE", help="Your own synonyms."),
@@ -213,7 +218,7 @@ def generate(data: Sequence[str], out: str, **options: Any) -> None:
 def preview(data: Sequence[str], **options: Any) -> None:
     """Show the edits that generate would make, and write nothing."""
     given = augment_keywords(options)
-    own = {name: given.pop(name) for name in ("passages", "read") if name in given}
+    own = {name: given.pop(name) for name in ("passages", "unlabelled", "read") if name in given}
     show(augment.preview(data, options=augment.AugmentOptions(**given), **own))
 
 
@@ -314,6 +319,7 @@ training = together(
     option("--schedule", type=click.Choice(["linear", "constant"]), help="linear falls to 0."),
     option("--max-grad-norm", type=float, help="0 turns clipping off."),
     option("--reinit-layers", type=int, help="Re-initialise this many last blocks."),
+    option("--freeze-layers", type=int, help="Leave the embeddings and this many first blocks as they are."),
     option("--negative-windows", metavar="N|all",
            help="Windows without the answer, for each question and epoch."),
     option("--answers", type=click.Choice(["first", "every", "likeliest"]),
@@ -339,9 +345,6 @@ def qa_train() -> None:
     tune_process()
 
 
-unlabelled = option(
-    "--unlabelled", multiple=True, metavar="DATA", help="Text from your field, without questions. Repeatable."
-)
 generator = option("--generator", metavar="NAME", help="The model that writes questions.")
 min_f1 = option("--min-f1", type=float, help="The F1 that the model must reach on a row.")
 temperature = option("--temperature", type=float, help="Above 1 softens the model's scores.")
@@ -354,12 +357,14 @@ def train_command(settings: str, *lines: str, name: str | None = None) -> Decora
 
 @train_command("AdaptOptions", "qa-train adapt --train labelled.csv --test test.csv --out reader")
 @data_option("--train", "Your questions.")
-@data_option("--val", "The questions that choose, in place of a share of --train.", required=False)
+@data_option("--val", "The questions that choose, in place of folds of --train.", required=False)
 @data_option("--test", "Questions that are scored once, after every choice.", required=False)
 @together(unlabelled, out_folder, model_option(otherwise="by the time and the hardware"))
 @option("--minutes", type=float, help="The time for the whole run.")
-@option("--teacher", metavar="NAME|none", help="Teaches a smaller --model.")
-@together(generator, seed, running, language, as_json, reading, overwrite)
+@option(
+    "--teacher", metavar="NAME|none", help="A stronger reader that teaches --model, on generated questions."
+)
+@together(generator, no_answer, precision_target, seed, running, language, as_json, reading, overwrite)
 def adapt(as_json: bool, **options: Any) -> None:
     """Make the best reader for your questions in a given time, and show what it gained."""
     show(trainer.adapt(progress=True, **keywords(options)), as_json=as_json)

@@ -22,7 +22,7 @@ def locked(out: Path, lock_file: Path) -> Iterator[None]:
         try:
             lock.acquire(blocking=False)
         except Timeout:
-            raise TrainerError(f"Another run is writing {out}. Wait, or choose another --out.") from None
+            raise TrainerError(f"Another run is writing {out}. Wait, or choose another name.") from None
     try:
         yield
     finally:

@@ -48,6 +48,7 @@ class TrainKeywords(ValidationKeywords, total=False):
     schedule: Literal["linear", "constant"]
     max_grad_norm: float
     reinit_layers: int
+    freeze_layers: int
     negative_windows: Literal["all"] | int
     answers: Literal["first", "every", "likeliest"]
     eval_every: int | None
@@ -80,7 +81,7 @@ class AskKeywords(FilterKeywords, LabelKeywords, total=False):
     lessons: int
 
 
-class AdaptKeywords(ModelKeywords, ScoringKeywords, total=False):
+class AdaptKeywords(ModelKeywords, AbstainingKeywords, ScoringKeywords, total=False):
     minutes: float
     seed: int
     teacher: str

@@ -24,6 +24,7 @@ PAPER_MODEL = "distilbert/distilbert-base-uncased"
 BEST_READER = "deepset/roberta-base-squad2"
 QUICK_READER = "deepset/tinyroberta-squad2"
 GENERATOR = "google/flan-t5-base"
+NO_TEACHER = "none"
 
 # What a reader uses where neither the caller nor the model folder says otherwise.
 MAX_LENGTH = 384
@@ -68,10 +69,6 @@ class ModelOptions(Strict):
     precision: Precision = "auto"
     device: Device = "auto"
 
-    @property
-    def reader_options(self) -> dict[str, Any]:
-        return self.model_dump(include=set(ReaderOptions.model_fields))
-
 
 class AbstainingOptions(Strict):
     """When a reader gives no answer. Where neither is given, the model folder says."""
@@ -94,6 +91,10 @@ class ReaderOptions(ModelOptions):
     max_answer_tokens: PositiveInt | None = None
     no_answer: Literal["never"] | FiniteFloat | None = None
     decoder: Decoder | None = None
+
+    @property
+    def reader_options(self) -> dict[str, Any]:
+        return self.model_dump(include=set(ReaderOptions.model_fields))
 
 
 class AnswerOptions(ReaderOptions, AbstainingOptions):
@@ -123,6 +124,7 @@ class TrainOptions(ValidationOptions):
     schedule: Literal["linear", "constant"] = "linear"
     max_grad_norm: NonNegativeFloat = 1.0
     reinit_layers: NonNegativeInt = 0
+    freeze_layers: NonNegativeInt = 0
     negative_windows: Literal["all"] | NonNegativeInt = 2
     answers: Literal["first", "every", "likeliest"] = "first"
     eval_every: PositiveInt | None = None
@@ -161,11 +163,20 @@ class AskOptions(FilterOptions, LabelOptions):
     lessons: NonNegativeInt = 128
 
 
-class AdaptOptions(ModelOptions, ScoringOptions):
+class AdaptOptions(ModelOptions, AbstainingOptions, ScoringOptions):
     minutes: PositiveFloat = 45
     seed: Seed = 0
-    teacher: str = BEST_READER
+    teacher: str = NO_TEACHER
     generator: str = GENERATOR
+
+    @property
+    def teaching_model(self) -> str | None:
+        return None if self.teacher == NO_TEACHER else self.teacher
+
+    @property
+    def running(self) -> dict[str, Any]:
+        """The options that every model of the run is loaded with."""
+        return self.model_dump(include=set(ModelOptions.model_fields))
 
 
 Checked = TypeVar("Checked", bound=BaseModel)

@@ -1,75 +1,78 @@
-"""Divide the time that the user allows."""
+"""Divide the time that the user allows between scoring and two equal halves of training."""
 
 import math
 from typing import NamedTuple
 
 from trainer.adaptation.speed import FEWEST_SCORED, Costs
-from trainer.training.run import usual_epochs
 
-# The starting model, the plain fine-tune and the recipe's result, for which there are two candidates.
-TESTED, VALIDATED = 3, 4
+# The starting model is validated once, and the other two both as they are and halfway back to it.
+_VALIDATED, _TESTED = 5, 3
 _VALIDATION_SHARE = 0.2
-_TEST_SHARE = 0.35
-# Of the time for training. The recipe gets the rest.
-_PLAIN_SHARE = 0.5
-_FEWEST_TRAINED = 16
+_TEST_SHARE = 0.3
+# A full run has about this many rows, in whole passes over the questions.
+_ROWS_TO_SEE = 1152
+_FEWEST_PASSES, _MOST_PASSES = 3, 12
+_FEWEST_ROWS = 16
+_MOST_SEEDS = 3
+# A run's model is loaded and saved to train it, and again to average it.
+_RUN_HANDLING = 2
 
 
 def reading_seconds(seconds: float) -> tuple[float, float]:
     """Of `seconds`, what one round of validation may take, and one of testing."""
-    return _VALIDATION_SHARE * seconds / VALIDATED, _TEST_SHARE * seconds / TESTED
+    return _VALIDATION_SHARE * seconds / _VALIDATED, _TEST_SHARE * seconds / _TESTED
 
 
-class Run(NamedTuple):
-    """The size of one fine-tune."""
-
-    questions: int
-    epochs: int
-
-    @classmethod
-    def within(cls, seconds: float, costs: Costs, questions: int, epochs: int) -> "Run":
-        """As many of `epochs` as fit, or else one epoch on as many questions as fit."""
-        affordable = max(0, int((seconds - costs.handling) / costs.training))
-        return cls(min(questions, affordable), min(epochs, max(1, affordable // questions)))
-
-    def __str__(self) -> str:
-        return f"{self.epochs} epoch{'s' * (self.epochs > 1)} of {self.questions:,} questions"
-
-    def seconds(self, costs: Costs) -> float:
-        return costs.handling + self.questions * self.epochs * costs.training
+def full_run(questions: int) -> int:
+    """The rows of a run that has all the time that it needs."""
+    return questions * min(max(round(_ROWS_TO_SEE / questions), _FEWEST_PASSES), _MOST_PASSES)
 
 
 class Sizes(NamedTuple):
+    """The questions that are validated and tested, and the runs that each of the two fine-tunes averages."""
+
     val: int
     test: int
-    plain: Run
+    runs: int
+    rows: int
 
     @classmethod
-    def within(cls, seconds: float, costs: Costs, train: int, val: int, test: int) -> "Sizes | None":
-        """None where the time is too short for any run worth making."""
-        sizes = cls(val, test, Run(0, 0))
-        for_training = seconds - sizes.scoring_seconds(costs)
-        plain = Run.within(_PLAIN_SHARE * for_training, costs, train, usual_epochs(train))
-        return sizes._replace(plain=plain) if plain.questions >= min(train, _FEWEST_TRAINED) else None
+    def within(
+        cls, seconds: float, costs: Costs, train: int, folds: int, val: int, test: int
+    ) -> "Sizes | None":
+        """Full runs, as many as fit; or else shorter ones. None where even those would teach nothing."""
+        sizes = cls(val, test, 0, full_run(train))
+        half = (seconds - sizes.scoring_seconds(costs)) / 2
+        # Two folds are the fewest with which every question is learnt by some run.
+        fewest, most = (2, folds) if folds > 1 else (1, _MOST_SEEDS)
+        runs = min(most, max(fewest, int(half / sizes.run_seconds(costs))))
+        rows = min(sizes.rows, int((half / runs - _RUN_HANDLING * costs.handling) / costs.training))
+        return cls(val, test, runs, rows) if rows >= min(train, _FEWEST_ROWS) else None
+
+    def run_seconds(self, costs: Costs) -> float:
+        return _RUN_HANDLING * costs.handling + self.rows * costs.training
+
+    def validation_seconds(self, costs: Costs) -> float:
+        return costs.handling + self.val * costs.validation
+
+    def test_seconds(self, costs: Costs) -> float:
+        return _TESTED * (costs.handling + self.test * costs.test)
 
     def scoring_seconds(self, costs: Costs) -> float:
-        validating = VALIDATED * (costs.handling + self.val * costs.validation)
-        return validating + TESTED * (costs.handling + self.test * costs.test)
-
-    def closing_seconds(self, costs: Costs) -> float:
-        """The scoring that is left once the starting model and the plain fine-tune are validated."""
-        return self.scoring_seconds(costs) - 2 * (costs.handling + self.val * costs.validation)
+        return _VALIDATED * self.validation_seconds(costs) + self.test_seconds(costs)
 
     def test_within(self, seconds: float, costs: Costs) -> int:
         """The planned test, or less of it where the machine has slowed down."""
-        return _sample_size(self.test, TESTED * costs.test, seconds)
+        return _sample_size(self.test, _TESTED * costs.test, seconds)
 
 
-def fewest_minutes(costs: Costs, train: int, val: int, test: int, usable: float, spent: float) -> int:
+def fewest_minutes(
+    costs: Costs, train: int, folds: int, val: int, test: int, usable: float, spent: float
+) -> int:
     def fits(seconds: float) -> bool:
         for_val, for_test = reading_seconds(seconds)
         samples = _sample_size(val, costs.validation, for_val), _sample_size(test, costs.test, for_test)
-        return Sizes.within(seconds, costs, train, *samples) is not None
+        return Sizes.within(seconds, costs, train, folds, *samples) is not None
 
     minutes = math.ceil(spent / 60)
     while not fits(60 * minutes * usable - spent):

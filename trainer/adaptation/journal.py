@@ -1,5 +1,6 @@
 """The clock of an `adapt` run, and what it has decided and finished, so that a repeated command goes on."""
 
+import json
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -35,7 +36,8 @@ class Journal:
     def once(self, name: str, work: Callable[[], Entry]) -> Entry:
         """The result of `work`, from this call or, through JSON, from an interrupted one."""
         if name not in self._entries:
-            self._entries[name] = work()
+            # Through JSON and back, so that a resumed run goes on from just what an unbroken one has.
+            self._entries[name] = json.loads(json.dumps(work()))
             write_record(self._path, {"spent": self.spent, "entries": self._entries})
         return self._entries[name]
 

@@ -12,7 +12,7 @@ from trainer.keywords import ReaderKeywords
 from trainer.model.reader import Reader
 from trainer.model.windows import Windower
 
-# Backward passes, dropout and the optimiser, beside a reading of the same tokens.
+# With its backward pass, dropout and the optimiser, a token costs this many times as much as to read it.
 _TRAINING_COST = 3.4
 _TIMED_SECONDS = 1.5
 _TIMED_WINDOWS = {"cpu": 4, "cuda": 32}
@@ -21,20 +21,16 @@ FEWEST_SCORED = 10
 
 
 class Costs(NamedTuple):
-    """Seconds for one question of each kind, and to load or save the model."""
+    """Seconds to train on one row, to validate or test one question, and to load and save the model."""
 
     training: float
     validation: float
     test: float
     handling: float
 
-    def training_at(self, seconds: float, questions: int) -> "Costs":
-        """Corrected by a whole run, which says more than the first measurement did."""
-        return self._replace(training=max(seconds - self.handling, seconds / 2) / questions)
-
     def reading_at(self, validation: float) -> "Costs":
-        """Corrected by a round of validation."""
-        return self._replace(validation=validation, test=self.test * validation / self.validation)
+        """The costs, scaled to what a validation question really took."""
+        return self.times(validation / self.validation)._replace(handling=self.handling)
 
     def times(self, factor: float) -> "Costs":
         return Costs(*(cost * factor for cost in self))
@@ -82,7 +78,9 @@ def _sample_within(scoring: Scoring, windower: Windower, a_token: float) -> tupl
     """A sample's size, and its own mean cost: a few long documents can outweigh all the others."""
     count, total = 0, 0.0
     for question in scoring.questions.sample(len(scoring.questions)) if scoring.questions else ():
-        seconds = a_token * sum(map(len, windower.cut(question.question, question.context)))
+        seconds = a_token * sum(
+            len(w) for text in question.passages for w in windower.cut(question.question, text)
+        )
         if count >= FEWEST_SCORED and total + seconds > scoring.seconds:
             break
         count, total = count + 1, total + seconds

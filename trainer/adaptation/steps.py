@@ -1,119 +1,129 @@
-"""Train and score the models of an `adapt` run. Each piece of work is done only once."""
+"""Train, average and score the models of an `adapt` run. Each piece of work is done only once."""
 
+import shutil
 import time
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import Any, NamedTuple, get_args
 
-import numpy as np
-
-from trainer.adaptation.budget import Run
 from trainer.adaptation.journal import Journal
+from trainer.adaptation.tuning import cases_of, clean_scores, tune
 from trainer.data.holdout import Split
 from trainer.data.leaks import Leaks
 from trainer.data.questions import Questions
-from trainer.model.hardware import Processes
 from trainer.model.reader import Reader
-from trainer.options import AdaptOptions, FinetuneOptions, ValidationOptions
-from trainer.scoring.evaluate import answers_to
-from trainer.scoring.scores import Scores
+from trainer.options import AdaptOptions, Decoder, FinetuneOptions
+from trainer.scoring.readings import Readings
+from trainer.training.average import average
 from trainer.training.run import Stage, run_stage
-from trainer.training.validation import Validator
 
 _NEVER = 10**9
 
 
 class Trained(NamedTuple):
     folder: str
-    # None where an interrupted call did some of the work.
-    seconds: float | None
-    description: str
+    was_cut_short: bool
 
 
 class CandidateModel(NamedTuple):
-    """A model, the settings with which it was validated, and how it did."""
+    """A model that `adapt` might keep, and its held-out answers under its tuned rule."""
 
     name: str
     model: str
-    reader: dict[str, Any]
-    validation: Scores
-    # What each validation question took.
-    seconds_each: float
+    # The reader's options, apart from when it abstains.
+    options: dict[str, Any]
+    validation: Readings
+    seconds_a_question: float
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Its reader.json."""
+        threshold, calibration = self.validation.threshold, self.validation.calibration
+        return self.options | {
+            "no_answer": "never" if threshold is None else threshold,
+            "calibration": calibration,
+            "precisions": cases_of(self.validation).precisions(),
+        }
 
 
 @dataclass(frozen=True)
 class Steps:
-    inputs: Split
+    split: Split
     options: AdaptOptions
     journal: Journal
+    # All validation and test questions, even where `split` has only the sample that there is time to score.
+    held_out: Questions
 
-    @property
-    def reader_options(self) -> dict[str, Any]:
-        return self.options.reader_options
+    def reader(self, model: str, **options: Any) -> Reader:
+        return Reader(model, **self.options.running | options)
 
     def train(
-        self, name: str, model: str, questions: Questions, run: Run, seconds: float, **options: Any
+        self, name: str, model: str, rows: Callable[[], Questions], seconds: float, **options: Any
     ) -> Trained:
-        """Fine-tune for at most `seconds`, keeping the last step."""
+        """Fine-tune on `rows`, once through and for at most `seconds`, and keep the last step."""
         out = self.journal.path(name)
-        usual = {"seed": self.options.seed, "epochs": run.epochs, "eval_every": _NEVER}
-        settings = FinetuneOptions.model_validate(self.reader_options | usual | options)
-        if run.questions < len(questions):
-            order = np.random.default_rng(settings.seed).permutation(len(questions))
-            # A copy must not take the place of a real question.
-            order = order[np.argsort(~questions.index["original"][order], kind="stable")]
-            questions = questions[order[: run.questions]]
+        usual = {"seed": self.options.seed, "epochs": 1, "eval_every": _NEVER, "answers": "every"}
+        settings = FinetuneOptions.model_validate(self.options.running | usual | options)
 
-        def work() -> tuple[float | None, bool]:
-            began, is_resumed = time.monotonic(), out.exists()
-            self.journal.say(f"Training {name}: {run}.")
-            # A small validation set would choose a checkpoint by luck, so the loop gets only a token of it.
-            token = self.inputs.val[:1]
+        def work() -> bool:
+            deadline, questions = time.monotonic() + seconds, rows()
+            self.journal.say(f"Training {name}, on {len(questions):,} rows.")
+            # A small validation set would choose a checkpoint by luck, so the loop gets only one question.
+            token = self.split.val[:1]
             stage = Stage(
-                "finetune", model, questions, token, settings, Leaks(), deadline=began + seconds, quiet=True
+                "finetune", model, questions, token, settings, Leaks(), deadline=deadline, quiet=True
             )
             run_stage(stage, out, overwrite=True, progress=self.journal.shown)
-            took = time.monotonic() - began
-            return None if is_resumed else took, took > seconds
+            return time.monotonic() > deadline
 
-        took, was_late = self.journal.once(f"train {name}", work)
-        return Trained(str(out), took, f"{run}{', cut short for time' if was_late else ''}")
+        return Trained(str(out), self.journal.once(f"train {name}", work))
 
-    def validate(self, name: str, model: str, **options: Any) -> CandidateModel:
-        """Score a model, tuning its no-answer threshold if the training data has unanswerable questions."""
-        val = self.inputs.val
+    def average(self, name: str, models: Sequence[str]) -> str:
+        out = self.journal.path(name)
+        self.journal.once(
+            f"average {name}",
+            lambda: bool(average(models, out=out, overwrite=True, device=self.options.device)),
+        )
+        return str(out)
+
+    def validate(self, name: str, model: str, by_fold: Sequence[str] = ()) -> CandidateModel:
+        """Where `model` has learnt from every fold, `by_fold` are its parts that each left one out."""
+        parts = [fold.val for fold in self.split.folds] if by_fold else [self.split.val]
+        decoders = get_args(Decoder)
 
         def work() -> dict[str, Any]:
-            reader = Reader(model, **self.reader_options, **options)
-            settings = ValidationOptions(lang=self.options.lang)
-            validator = Validator(reader, val, settings, self.inputs.train.has_unanswerable)
-            processes, began = Processes(self.options.device), time.monotonic()
-            scores, threshold = validator(processes)
-            each = (time.monotonic() - began) / len(val)
-            self.journal.say(f"Validation F1 of {name}: {scores.f1:.1f}.")
-            return {
-                "reader": reader.settings(threshold),
-                "scores": scores.per_question.tolist(),
-                "each": each,
+            reader, seconds, readings = self.reader(model), 0.0, []
+            options = {key: value for key, value in reader.settings(None).items() if key != "no_answer"}
+            for number, questions in enumerate(parts):
+                reader = self.reader(by_fold[number], **options) if by_fold else reader
+                began = time.monotonic()
+                readings.append(
+                    Readings.by_decoder(reader, questions, self.options.lang, decoders, self.journal.shown)
+                )
+                seconds += time.monotonic() - began
+            found = {
+                way: reduce(Readings.__add__, (each[way] for each in readings)).found for way in decoders
             }
+            return {"options": options, "found": found, "each": seconds / len(self.split.val)}
 
         entry = self.journal.once(f"validate {name}", work)
-        return CandidateModel(
-            name,
-            model,
-            entry["reader"],
-            Scores(val, np.array(entry["scores"]), np.ones(len(val), bool)),
-            entry["each"],
-        )
+        val, lang = self.split.val, self.options.lang
+        decoder, tuned = tune({way: Readings.from_json(val, entry["found"][way], lang) for way in decoders})
+        searched = f", search score {search.scores.f1:.1f}" if (search := tuned.search()) else ""
+        self.journal.say(f"Validated {name}: F1 {clean_scores(tuned).f1:.1f}{searched}.")
+        return CandidateModel(name, model, entry["options"] | {"decoder": decoder}, tuned, entry["each"])
 
-    def test(self, candidate: CandidateModel, questions: Questions) -> Scores:
-        def work() -> list[list[float]]:
+    def test(self, candidate: CandidateModel, questions: Questions) -> Readings:
+        def work() -> list[Any]:
             self.journal.say(f"Testing {candidate.name} on {len(questions):,} questions.")
-            reader = Reader(candidate.model, **self.reader_options | candidate.reader)
-            answers = (answer.text for answer in answers_to(questions, reader, self.journal.shown))
-            return Scores.of(questions, answers, self.options.lang).per_question.tolist()
+            reader = self.reader(candidate.model, **candidate.options)
+            return Readings.of(reader, questions, self.options.lang, self.journal.shown).found
 
-        return Scores(
-            questions,
-            np.array(self.journal.once(f"test {candidate.name}", work)),
-            np.ones(len(questions), bool),
-        )
+        found = Readings.from_json(questions, self.journal.once(f"test {candidate.name}", work), None).found
+        return replace(candidate.validation, questions=questions, found=found)
+
+    def discard(self, folders: Sequence[str]) -> None:
+        """Free the disk of models that no later step reads."""
+        for folder in folders:
+            shutil.rmtree(folder, ignore_errors=True)

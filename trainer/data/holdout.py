@@ -1,7 +1,10 @@
 """Settle which questions train, which choose and which report."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,18 +13,26 @@ from trainer.data.loading import Data, Loader
 from trainer.data.questions import Questions
 from trainer.errors import TrainerError
 
-_HELD_OUT_SHARE = 0.2
-_MOST_HELD_OUT = 500
+FOLDS = 5
+_MOST_IN_A_FOLD = 500
+_REMEDY = "Divide the data with `qa-aug split`."
+
+
+class Fold(NamedTuple):
+    """What one run trains on, and the questions that judge it."""
+
+    train: Questions
+    val: Questions
 
 
 @dataclass(frozen=True)
 class Split:
+    """With validation data there is one fold. Without, each fold holds out other passages of `train`."""
+
     train: Questions
-    val: Questions
+    folds: list[Fold]
     test: Questions | None
     leaks: Leaks
-    # All validation and test questions, even where only a sample of them is scored.
-    held_out: Questions
 
     @classmethod
     def load(
@@ -29,61 +40,78 @@ class Split:
     ) -> "Split":
         loader = loader or Loader()
         questions = loader.labelled(train, "training")
+        validating = None if val is None else loader.held_out(val, "validation")
         testing = None if test is None else loader.held_out(test, "testing")
-        given = [
-            part for part in (None if val is None else loader.held_out(val, "validation"), testing) if part
-        ]
         leaks = Leaks()
-        if given:
+        if given := [part for part in (validating, testing) if part]:
             leaking, leaks = find_leaks(questions, given, remedy=_REMEDY)
             questions = questions[~leaking]
             if not questions:
                 raise TrainerError(f"All of the training data is held out. {_REMEDY}")
-        questions, validating = hold_out_passages(questions, seed) if val is None else (questions, given[0])
-        if not testing:
-            return cls(questions, validating, None, leaks, validating)
-        shared = asks_the_same(validating, testing)
-        if shared.all() or shared.sum() > MAX_LEAKED_SHARE * len(testing):
-            raise TrainerError(
-                f"--val and --test share questions, so the test would not be a fresh one. {_REMEDY}"
-            )
-        return cls(questions, validating[~shared], testing, leaks, validating + testing)
+        if validating and testing:
+            shared = asks_the_same(validating, testing)
+            if shared.all() or shared.sum() > MAX_LEAKED_SHARE * len(testing):
+                raise TrainerError(
+                    f"--val and --test share questions, so the test would not be a fresh one. {_REMEDY}"
+                )
+            validating = validating[~shared]
+        folds = [Fold(questions, validating)] if validating else hold_out_passages(questions, seed)
+        return cls(questions, folds, testing, leaks)
+
+    def reduced_to(self, folds: int, questions: int) -> "Split":
+        """Only the first folds, and of their validation questions a sample of this size in all."""
+        first = replace(self, folds=self.folds[:folds])
+        sampled = first.val.sample(questions).index["content"]
+        kept = [(fold, np.isin(fold.val.index["content"], sampled)) for fold in first.folds]
+        # A fold that the sample misses keeps one question, so that every run is judged by something.
+        return replace(self, folds=[Fold(f.train, f.val[rows] or f.val[:1]) for f, rows in kept])
+
+    @property
+    def val(self) -> Questions:
+        return reduce(Questions.__add__, (fold.val for fold in self.folds))
+
+    @property
+    def held_out(self) -> Questions:
+        return self.val + self.test if self.test else self.val
 
 
-_REMEDY = "Divide the data with `qa-aug split`."
-
-
-def hold_out_passages(questions: Questions, seed: int) -> tuple[Questions, Questions]:
-    """Training and validation questions. Rows that were made from a held-out passage go to neither."""
-    index = questions.index
+def hold_out_passages(questions: Questions, seed: int) -> list[Fold]:
+    """Up to five folds that hold out different passages. What was made from those goes to neither side."""
+    index, folds = questions.index, []
     trusted = index["original"] & ~index["model_labelled"]
-    # Passages are chosen by their text, ignoring case and spacing. Their copies follow by the passage's id.
-    on_text = np.isin(index["passage_text"], _texts_to_hold_out(index[trusted], seed))
-    held = on_text | np.isin(index["passage"], index["passage"][on_text & index["original"]])
-    if held.all():
-        raise TrainerError(
-            "All training questions come from one passage, so none can be held out. Give --val."
-        )
-    val = questions[on_text & trusted]
-    return questions[~held & ~borrows_from(questions, val)], val
-
-
-def _texts_to_hold_out(index: np.ndarray, seed: int) -> list[np.uint64]:
-    """The same share of every domain, as nearly as whole passages allow. No domain loses its last."""
-    texts, first, sizes = np.unique(index["passage_text"], return_index=True, return_counts=True)
-    if len(texts) < 2:
+    for texts in _texts_to_hold_out(index[trusted], seed):
+        # Passages are chosen by their text, ignoring case and spacing. Their copies follow by their id.
+        on_text = np.isin(index["passage_text"], texts)
+        held = on_text | np.isin(index["passage"], index["passage"][on_text & index["original"]])
+        val = questions[on_text & trusted]
+        if train := questions[~held & ~borrows_from(questions, val)]:
+            folds.append(Fold(train, val))
+    if not folds:
         raise TrainerError(
             "The training data has original questions on fewer than two passages, so none can be held out. "
             "Give --val."
         )
+    return folds
+
+
+def _texts_to_hold_out(index: np.ndarray, seed: int) -> Iterator[list[np.uint64]]:
+    """For each fold, the same share of every domain, as nearly as whole passages allow."""
+    texts, first, sizes = np.unique(index["passage_text"], return_index=True, return_counts=True)
+    if len(texts) < 2:
+        return
     domains, totals = index["domain"][first], Counter(index["domain"])
-    share = min(_HELD_OUT_SHARE, _MOST_HELD_OUT / len(index))
-    chosen = []
-    taken: Counter[str] = Counter()
-    for number in np.random.default_rng(seed).permutation(len(texts)):
-        domain, size = domains[number], sizes[number]
-        if taken[domain] + size / 2 <= share * totals[domain]:
-            chosen.append(texts[number])
-            taken[domain] += size
-    is_alone = sizes >= [totals[domain] for domain in domains]
-    return chosen or [texts[np.lexsort([sizes, is_alone])[0]]]
+    share = min(1 / FOLDS, _MOST_IN_A_FOLD / len(index))
+    left = np.random.default_rng(seed).permutation(len(texts)).tolist()
+    # A domain's only passage is held out only where there is no other, or no run would learn that domain.
+    left = [number for number in left if sizes[number] < totals[domains[number]]] or left
+    for _ in range(FOLDS):
+        chosen = []
+        taken: Counter[str] = Counter()
+        for number in left:
+            domain, size = domains[number], sizes[number]
+            if taken[domain] + size / 2 <= share * totals[domain]:
+                chosen.append(number)
+                taken[domain] += size
+        if chosen := chosen or sorted(left, key=sizes.__getitem__)[:1]:
+            yield list(texts[chosen])
+            left = [number for number in left if number not in chosen]

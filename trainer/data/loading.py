@@ -77,7 +77,7 @@ class Loader:
         if target and (any(file.is_relative_to(target) for file in self.files) or is_among_shards(target)):
             raise TrainerError(
                 f"{out} is an input, holds one or is part of a corpus, which is never replaced. "
-                "Choose another --out."
+                "Choose another name."
             )
 
     def _read(self, parts: list[Any]) -> Iterator[Question]:

@@ -42,6 +42,16 @@ def pieces_to_ask_about(
     return chosen
 
 
+def without_held_out(unlabelled: pa.Table | None, held_out: Questions) -> pa.Table | None:
+    """The unlabelled passages that share no run of text with a held-out one, if any are left."""
+    if unlabelled is None:
+        return None
+    overlap = Overlap(question.context for question in held_out)
+    texts = (context.as_py() for context in unlabelled["context"])
+    kept = unlabelled.filter([bool(text) and not overlap.shares_a_run(text) for text in texts])
+    return kept if len(kept) else None
+
+
 def passages_of(questions: Questions) -> pa.Table:
     """The table that `unlabelled` takes, without the questions and their answers."""
     distinct = dict.fromkeys(_from_questions(questions))

@@ -27,7 +27,7 @@ _NEED_NO_RECORD = (ORIGINAL, MODEL_LABELLED, "sr", "ri", "rs", "rd")
 # Blocks are small, since reading one random row means reading its whole block.
 _BLOCK_ROWS = 64
 # A model remembers at most this many questions: a sample is enough to notice an overlap.
-_MOST_KEYS = 20_000
+MOST_KEYS = 20_000
 _SPOOL_SCHEMA = pa.schema([("question", pa.large_binary())])
 _INDEX = np.dtype(
     [
@@ -156,7 +156,7 @@ class Questions:
     @property
     def keys(self) -> list[int]:
         """Hashes of the questions, for a model to remember them by."""
-        return np.unique(self.index["wording"])[:_MOST_KEYS].tolist()
+        return np.unique(self.index["wording"])[:MOST_KEYS].tolist()
 
     def sample(self, count: int) -> "Questions":
         """A fixed random sample, the same whatever the order of the rows."""

@@ -20,6 +20,7 @@ READER_FILE = "reader.json"
 TRAINING_FILE = "training.json"
 METRICS_FILE = "metrics.jsonl"
 CARD_FILE = "README.md"
+REPORT_FILE = "report.html"
 DISCRIMINATOR_FILE = "alignment/discriminator.safetensors"
 UNFINISHED_DIR = ".unfinished"
 LOCK_FILE = ".qa-train.lock"
@@ -79,7 +80,7 @@ def refuse_as_output(model: AnyPath, out: AnyPath) -> None:
     is_its_file = target.name == TRAINING_FILE or _MODEL_FILES.fullmatch(target.name)
     if target.resolve() == folder or (target.parent.resolve() == folder and is_its_file):
         raise TrainerError(
-            f"{out} is the starting model or a part of it, which is never replaced. Choose another --out."
+            f"{out} is the starting model or a part of it, which is never replaced. Choose another name."
         )
 
 

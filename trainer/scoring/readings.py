@@ -74,6 +74,10 @@ class Readings:
     def from_json(cls, questions: Questions, rows: Iterable[Any], lang: str | None) -> "Readings":
         return cls(questions, [Found([Candidate(*c) for c in each], own) for each, own in rows], lang)
 
+    def __getitem__(self, rows: np.ndarray) -> "Readings":
+        """The readings of the questions with these numbers."""
+        return replace(self, questions=self.questions[rows], found=[self.found[row] for row in rows])
+
     def __add__(self, other: "Readings") -> "Readings":
         return replace(self, questions=self.questions + other.questions, found=self.found + other.found)
 

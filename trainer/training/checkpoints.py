@@ -21,6 +21,7 @@ from trainer.model.folder import (
     LOCK_FILE,
     METRICS_FILE,
     READER_FILE,
+    REPORT_FILE,
     TRAINING_FILE,
     UNFINISHED_DIR,
     is_whole,
@@ -176,7 +177,7 @@ class RunFolder:
                     f"{self.path} holds a model {what}. Choose another --out, or pass --overwrite."
                 )
         elif not self._claim.exists():
-            for name in (*_USUAL_FILES, CARD_FILE, METRICS_FILE, READER_FILE):
+            for name in (*_USUAL_FILES, CARD_FILE, METRICS_FILE, READER_FILE, REPORT_FILE):
                 if (self.path / name).exists():
                     raise TrainerError(
                         f"{self.path / name} was not written by qa-train, so it is never replaced. "

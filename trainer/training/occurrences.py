@@ -8,6 +8,7 @@ import math
 import re
 import time
 from collections import defaultdict
+from collections.abc import Mapping
 from itertools import tee
 
 from trainer.data.questions import Question, Questions
@@ -18,18 +19,27 @@ from trainer.model.windows import NO_ANSWER
 Place = tuple[int, int]
 
 
-def at_likeliest_occurrences(questions: Questions, reader: Reader, deadline: float | None) -> Questions:
-    """The same questions in the same order. Those that come after `deadline` keep their offsets."""
-    asked, kept = tee((number, q, doubts) for number, q in enumerate(questions) if (doubts := _doubts(q)))
+def likeliest_occurrences(
+    questions: Questions, reader: Reader, deadline: float | None
+) -> dict[int, list[Place]]:
+    """New spans for the questions that are in doubt, by their `content` hash, until `deadline` has passed."""
+    keyed = zip(questions.index["content"].tolist(), questions, strict=True)
+    asked, kept = tee((key, q, doubts) for key, q in keyed if (doubts := _doubts(q)))
     read = reader.logits((question.question, question.context) for _, question, _ in asked)
     moved = {}
-    for (number, question, doubts), (_, windows) in zip(kept, read, strict=True):
-        moved[number] = [
+    for (key, question, doubts), (_, windows) in zip(kept, read, strict=True):
+        moved[key] = [
             _likeliest(doubts.get((start, end), [(start, end)]), windows) for start, end in question.spans
         ]
         if deadline is not None and time.monotonic() > deadline:
             break
-    return Questions.spool(q._replace(spans=moved.get(number, q.spans)) for number, q in enumerate(questions))
+    return moved
+
+
+def with_spans(questions: Questions, moved: Mapping[int, list[Place]]) -> Questions:
+    """The same questions in the same order, with the spans that `likeliest_occurrences` chose."""
+    keyed = zip(questions.index["content"].tolist(), questions, strict=True)
+    return Questions.spool(q._replace(spans=moved.get(key, q.spans)) for key, q in keyed)
 
 
 def _doubts(question: Question) -> dict[Place, list[Place]]:

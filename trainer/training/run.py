@@ -1,7 +1,6 @@
 """Take a stage from its inputs to a finished model folder."""
 
 import math
-import time
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -20,7 +19,12 @@ from trainer.files import AnyPath
 from trainer.model import folder as files
 from trainer.model.hardware import Processes
 from trainer.model.memory import release_memory
-from trainer.model.pretrained import Pretrained, load_pretrained, reinitialise_last_blocks
+from trainer.model.pretrained import (
+    Pretrained,
+    freeze_first_blocks,
+    load_pretrained,
+    reinitialise_last_blocks,
+)
 from trainer.model.reader import Reader
 from trainer.options import FEWEST_EPOCHS, MAX_ANSWER_TOKENS, MOST_EPOCHS, AdversarialOptions, TrainOptions
 from trainer.training.adversarial import Domains
@@ -28,15 +32,13 @@ from trainer.training.checkpoints import RunFolder
 from trainer.training.loop import History, Loop, json_lines
 from trainer.training.monitor import Monitor
 from trainer.training.objective import AdversarialObjective, QAObjective
-from trainer.training.occurrences import at_likeliest_occurrences
+from trainer.training.occurrences import likeliest_occurrences, with_spans
 from trainer.training.result import TrainResult
 from trainer.training.sampling import Plan, Sampler
 from trainer.training.validation import ScheduledValidator
 
 # A few hundred questions need several epochs; the number of steps is what counts.
 _QUESTIONS_TO_SEE = 1024
-# Choosing among each answer's occurrences may take this share of a run's time.
-_CHOOSING_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,7 @@ def run_stage(stage: Stage, out: AnyPath, overwrite: bool, progress: bool) -> Tr
         torch.manual_seed(stage.options.seed)
         pretrained = load_pretrained(stage.model)
         reinitialise_last_blocks(pretrained.model, stage.options.reinit_layers)
+        freeze_first_blocks(pretrained.model, stage.options.freeze_layers)
         _train(stage, pretrained, processes, folder, overwrite, progress and processes.is_main_process)
         processes.wait_for_everyone()
         del pretrained
@@ -132,10 +135,8 @@ def _with_chosen_occurrences(stage: Stage, pretrained: Pretrained, reader: Reade
             "--answers likeliest needs a starting model that can already answer, and no --reinit-layers. "
             "Use --answers every."
         )
-    now = time.monotonic()
-    deadline = stage.deadline and now + _CHOOSING_SHARE * (stage.deadline - now)
     reader.network.eval()
-    return at_likeliest_occurrences(stage.train, reader, deadline)
+    return with_spans(stage.train, likeliest_occurrences(stage.train, reader, None))
 
 
 def _longest_answer(plan: Plan) -> int:

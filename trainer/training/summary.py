@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 from trainer.data.leaks import Leaks
 from trainer.display import duration
+from trainer.model.folder import REPORT_FILE
 from trainer.scoring.intervals import MIN_PASSAGES, Interval
 
 Record: TypeAlias = Mapping[str, Any]
@@ -54,38 +55,53 @@ def _stage_notes(record: Record) -> Iterator[str]:
 
 
 def _side_by_side(record: Record) -> Iterator[Table]:
-    models = record["models"]
-    kinds = [kind for kind in ("answerable", "unanswerable") if kind in models["adapt"]]
+    models = {name: record["models"][key] for key, name in _NAMES.items()}
+    ours, silence = models["adapt"], f"{record['silent_f1']:.1f}"
+    searched = "search" in ours
     title = "test" if record["scored_on"] == "test" else "validation (optimistic)"
-    rows = []
-    for key, name in _NAMES.items():
-        figures = models[key]
-        spread = [
-            "{:.1f} [{:.1f}, {:.1f}]".format(figures[m], *figures[f"{m}_interval"]) for m in ("f1", "em")
+    rows = [
+        [
+            name,
+            _with_interval(each["f1"], each["f1_interval"]),
+            f"{each['em']:.1f}",
+            *([_with_interval(each["search"]["score"], each["search"]["interval"])] if searched else []),
+            f"{each['answered']:.0f}%",
         ]
-        rows.append([name, *spread])
-    yield [title, "F1", "EM"], rows
-    if kinds:
+        for name, each in models.items()
+    ]
+    rows.append(["never answering", silence, silence, *["50.0"] * searched, "0%"])
+    yield [title, "F1", "EM", *["search score"] * searched, "answers"], rows
+    if kinds := [kind for kind in ("answerable", "unanswerable") if kind in ours]:
         yield (
             ["F1", *kinds],
-            [[name, *(f"{models[key][k]['f1']:.1f}" for k in kinds)] for key, name in _NAMES.items()],
+            [[name, *(f"{each[k]['f1']:.1f}" for k in kinds)] for name, each in models.items()],
         )
-    if len(domains := models["adapt"]["by_domain"]) > 1:
-        yield (
-            ["F1", *_NAMES.values()],
-            [[d, *(f"{models[key]['by_domain'][d]['f1']:.1f}" for key in _NAMES)] for d in domains],
-        )
-    gains = [
-        [_NAMES[key], str(Interval(**gain["f1"])), str(Interval(**gain["em"])), gain["verdict"]]
-        for key, gain in record["gains"].items()
-    ]
-    yield ["adapt, against", "F1 gain", "EM gain", "adapt is"], gains
+    if len(domains := ours["by_domain"]) > 1:
+        rows = [[d, *(f"{each['by_domain'][d]['f1']:.1f}" for each in models.values())] for d in domains]
+        yield ["F1", *models], rows
+    rows = []
+    for key, gain in record["gains"].items():
+        on_search = [str(Interval(**gain["search"])), gain["search_verdict"]] if searched else []
+        rows.append([_NAMES[key], str(Interval(**gain["f1"])), gain["verdict"], *on_search])
+    yield ["adapt, against", "F1 gain", "", *["search gain", ""] * searched], rows
+
+
+def _with_interval(mean: float, interval: list[float]) -> str:
+    return "{:.1f} [{:.1f}, {:.1f}]".format(mean, *interval)
 
 
 def _adapt_notes(record: Record) -> Iterator[str]:
     count, given = record["models"]["adapt"]["count"], record["questions"][record["scored_on"]]
     sample = f", a sample of the {given:,} that fits in the time" if count < given else ""
     yield f"{count:,} questions on {record['passages']:,} passages{sample}. 95% intervals, from one seed."
+    ours = record["models"]["adapt"]
+    if not record["silent_f1"]:
+        yield 'F1 and EM are with --no-answer never. "answers" is how often a reader answers by default.'
+    if "search" in ours:
+        yield (
+            f"The search score, on {ours['search']['count']:,} questions, is the mean of the F1 among up to "
+            "three wrong passages, and of how often a reader stays silent on those alone."
+        )
     if record["passages"] < MIN_PASSAGES:
         yield f"With fewer than {MIN_PASSAGES} passages the intervals are too narrow, and give no verdict."
     if record["scored_on"] != "test":
@@ -94,4 +110,4 @@ def _adapt_notes(record: Record) -> Iterator[str]:
         if known:
             yield f"Optimistic: the starting model or the teacher had already met {known:,} {part} questions."
     yield from (*record["recipe"], *record["fallbacks"])
-    yield f"It took {duration(record['seconds'])}."
+    yield f"It took {duration(record['seconds'])}. {REPORT_FILE} shows where it fails."

@@ -1,7 +1,8 @@
 import io
+import json
 import time
+from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 import pytest
 import torch
@@ -10,18 +11,19 @@ from safetensors.torch import load_file
 
 import trainer
 from tests import tiny
-from tests.tiny import table, toy, toy_rows
-from trainer.adaptation import speed
-from trainer.adaptation import strategy as recipe
+from tests.tiny import row, table, toy, toy_rows
+from trainer.adaptation import budget, distillation, speed, steps
 from trainer.adaptation.adapt import choose
 from trainer.adaptation.budget import Sizes
 from trainer.adaptation.speed import Costs
 from trainer.adaptation.steps import CandidateModel, Steps
+from trainer.data.copies import with_wrong_passages
 from trainer.data.holdout import Split
 from trainer.data.loading import load
 from trainer.errors import TrainerError
+from trainer.model.decoding import Candidate
 from trainer.model.network import Network
-from trainer.scoring.scores import Scores
+from trainer.scoring.readings import Found, Readings
 from trainer.training.loop import Loop, hurried
 from trainer.training.sampling import Position, Step
 
@@ -29,13 +31,15 @@ from trainer.training.sampling import Position, Step
 @pytest.fixture(autouse=True)
 def quick(monkeypatch):
     monkeypatch.setattr(speed, "_TIMED_SECONDS", 0.05)
-    monkeypatch.setattr(recipe, "_MOST_ASKED", 64)
+    monkeypatch.setattr(distillation, "_MOST_ASKED", 64)
+    monkeypatch.setattr(budget, "_ROWS_TO_SEE", 60)
+    monkeypatch.setattr(budget, "_MOST_SEEDS", 2)
 
 
 @pytest.fixture
 def adapt(trained_model, tiny_generator, tmp_path):
     def adapt(train=None, **options):
-        options = {"model": trained_model, "teacher": "none", "generator": tiny_generator} | options
+        options = {"model": trained_model, "generator": tiny_generator} | options
         train = toy(20, 2) if train is None else train
         return trainer.adapt(train, out=tmp_path / "out", **options)
 
@@ -75,91 +79,150 @@ def shown(result):
     return " ".join(console.file.getvalue().split())
 
 
+def named(count, seed):
+    """Toy questions that each name something of their own, so that other passages surely lack the answer."""
+    rows = []
+    for number, each in enumerate(toy_rows(count, seed)):
+        name = f"zq{chr(97 + seed)}{chr(97 + number // 26)}{chr(97 + number % 26)}x"
+        question = each["question"].replace("?", f" of {name}?")
+        rows.append(row(each["id"], f"{name} {each['context']}", question, each["answers"]["text"][0]))
+    return table(*rows)
+
+
+def answering(questions, right):
+    """Readings in which the first `right` questions get their answer, and the others a wrong one."""
+    texts = [q.golds[0] if number < right else "nowhere" for number, q in enumerate(questions)]
+    return Readings(questions, [Found([Candidate(text, 0, 1, 1.0, 0.0)], 0) for text in texts])
+
+
 def test_the_saved_model_scores_what_the_report_says(adapt):
     test = toy(30, 4, unanswerable=0.3)
     result = adapt(toy(20, 2, unanswerable=0.3), val=toy(20, 3, unanswerable=0.3), test=test)
     scores = trainer.evaluate(test, model=result.path)
     assert (scores.f1, scores.em, scores.notes) == (result.f1, result.em, ())
+    assert result.record["models"]["adapt"]["answered"] == scores.to_dict()["answered"]
     assert trainer.Reader(result.path).no_answer_threshold is not None
+    silence = trainer.evaluate(test, predictions=dict.fromkeys(test["id"].to_pylist(), "")).f1
+    assert f"never answering {silence:.1f}" in shown(result)
     assert all(word in shown(result) for word in ("starting model", "plain fine-tune", "unanswerable"))
     assert "ptimistic" not in shown(result)
     assert not (result.path / ".unfinished").exists()
 
 
-def test_held_out_passages_reach_no_model_and_their_score_is_called_optimistic(adapt, trained_on):
-    train = toy(20, 2, filler=20)
-    text = pa.concat_tables([train, toy(3, 8, "city")]).select(["context"])
-    result = adapt(train, unlabelled=text)
-    held_out = {q.context for q in Split.load(train, None, None, 0).val}
-    seen = [q for run in trained_on for q in run]
-    assert len(held_out) == result.record["validation"]["count"] == 4
-    assert any(q.is_model_labelled and "trams" in q.context for q in seen)
-    assert not held_out & {q.context for q in seen}
+def test_it_learns_from_wrong_passages_and_the_plain_fine_tune_gets_as_many_rows(adapt, trained_on):
+    test = named(20, 4)
+    result = adapt(named(20, 2), val=named(20, 3), test=test)
+    robust, plain = trained_on[:2], trained_on[2:]
+    assert {len(run) for run in trained_on} == {60}
+    assert all({"original", "absent", "spoken"} <= {q.op for q in run} for run in robust)
+    assert {q.op for run in plain for q in run} == {"original"}
+    held_out = {*test["context"].to_pylist(), *named(20, 3)["context"].to_pylist()}
+    assert not held_out & {q.context for run in trained_on for q in run}
+
+    reader, ours = trainer.Reader(result.path), result.record["models"]["adapt"]
+    assert reader.no_answer_threshold is not None
+    assert reader.calibration != type(reader.calibration)()
+    assert trainer.evaluate(test, model=result.path, no_answer="never").f1 == result.f1
+    listed = with_wrong_passages(load(test), beside=load(named(20, 2)))
+    assert trainer.evaluate(listed, model=result.path).search["score"] == pytest.approx(
+        ours["search"]["score"]
+    )
+    assert "search score" in shown(result)
+    assert test["question"][0].as_py() in (result.path / "report.html").read_text()
+
+
+def test_the_users_rule_for_abstaining_is_stored(adapt):
+    assert trainer.Reader(adapt(val=named(20, 3), no_answer="never").path).no_answer_threshold is None
+    result = adapt(val=named(20, 3), precision_target=1, overwrite=True)
+    (*_, (highest, threshold)) = json.loads((result.path / "reader.json").read_text())["precisions"]
+    assert trainer.Reader(result.path).no_answer_threshold == threshold
+    assert ("out of reach" in shown(result)) == (highest < 1)
+
+
+def test_without_val_every_question_is_learnt_and_is_judged_by_a_run_that_left_it_out(
+    adapt, trained_on, monkeypatch
+):
+    train, judged, by_decoder = named(20, 2), {}, Readings.by_decoder
+
+    def spy(reader, questions, *rest):
+        judged[Path(reader.name).name] = {q.context for q in questions}
+        return by_decoder(reader, questions, *rest)
+
+    monkeypatch.setattr(Readings, "by_decoder", spy)
+    result = adapt(train, unlabelled=pa.concat_tables([train, named(9, 8)]).select(["context"]))
+    runs, everything = trained_on[:5], set(train["context"].to_pylist())
+    assert everything <= {q.context for run in runs for q in run if q.op == "original"}
+    folds = [judged[f"adapt, run {number}"] for number in range(1, 6)]
+    assert set().union(*folds) == everything
+    for run, fold in zip(runs, folds, strict=True):
+        assert not fold & {q.context for q in run}
+    assert any(q.context.startswith("zqi") for run in runs for q in run)
+    assert result.record["validation"]["count"] == 20
     assert "Optimistic" in shown(result)
     assert "Optimistic" in (result.path / "README.md").read_text()
 
 
-def test_a_larger_teacher_is_fine_tuned_first_and_the_result_keeps_the_students_size(
+def test_a_teacher_is_fine_tuned_first_and_the_result_keeps_the_students_size(
     adapt, trained_model, trained_on, tmp_path
 ):
     student = tiny.save_model(tmp_path / "student", "roberta", layers=1)
-    result = adapt(model=student, teacher=str(trained_model))
-    assert [run[0].is_model_labelled for run in trained_on] == [False, False, True, False, False, False]
+    result = adapt(
+        model=student, teacher=str(trained_model), unlabelled=toy(30, 8, "city").select(["context"])
+    )
+    assert [run[0].is_model_labelled for run in trained_on] == [False, True, False, False, False, False]
+    assert any("trams" in q.context for q in trained_on[1])
+    held_out = {q.context for q in Split.load(toy(20, 2), None, None, 0).folds[0].val}
+    assert not held_out & {q.context for run in trained_on for q in run}
     config = trainer.Reader(result.path).network.model.config
     assert (config.model_type, config.num_hidden_layers) == ("roberta", 1)
 
 
 def test_a_teacher_that_is_clearly_worse_is_left_out(adapt, tmp_path):
     result = adapt(val=toy(20, 3), teacher=str(tiny.save_model(tmp_path / "teacher", layers=3)))
-    assert "clearly worse" in result.record["recipe"][1]
+    assert "clearly worse" in result.record["recipe"][0]
 
 
-@pytest.mark.parametrize("halfway_f1", [49, 51])
-def test_the_weights_go_halfway_back_where_that_validates_better(
-    halfway_f1, adapt, trained_model, monkeypatch
-):
+@pytest.mark.parametrize("halfway_right", [9, 11])
+def test_the_weights_go_halfway_back_where_that_validates_better(halfway_right, adapt, monkeypatch):
     validate, weights = Steps.validate, {}
 
-    def rigged(shop, name, model, **options):
+    def rigged(steps, name, model, *rest):
         weights[name] = load_file(f"{model}/model.safetensors")["qa_outputs.weight"]
-        scores = np.full((len(shop.inputs.val), 2), halfway_f1 if "halfway" in name else 50.0)
-        return validate(shop, name, model, **options)._replace(
-            validation=Scores(shop.inputs.val, scores, scores[:, 0] > -1)
-        )
+        readings = answering(steps.split.val, halfway_right if "halfway" in name else 10)
+        return validate(steps, name, model, *rest)._replace(validation=readings)
 
     monkeypatch.setattr(Steps, "validate", rigged)
-    saved = load_file(adapt().path / "model.safetensors")["qa_outputs.weight"]
-    mean, start = weights["the mean"], weights["the starting model"]
+    saved = load_file(adapt(val=toy(20, 3)).path / "model.safetensors")["qa_outputs.weight"]
+    mean, start = weights["adapt"], weights["the starting model"]
     assert not mean.equal(start)
-    assert saved.equal((mean + start) / 2 if halfway_f1 > 50 else mean)
+    assert saved.equal((mean + start) / 2 if halfway_right > 10 else mean)
 
 
-def test_an_interrupted_run_goes_on_and_a_finished_one_is_reused(adapt, trained_on, monkeypatch):
+@pytest.mark.parametrize("val", [None, toy(9, 3)], ids=["folds", "val"])
+def test_an_interrupted_run_goes_on_and_a_finished_one_is_reused(val, adapt, trained_on, monkeypatch):
+    def stop_in_the_plain_fine_tune(models, **options):
+        if "plain" in str(options["out"]):
+            raise KeyboardInterrupt
+        return average(models, **options)
+
+    average = steps.average
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(recipe, "average", lambda *_, **__: (_ for _ in ()).throw(KeyboardInterrupt))
-        adapt()
+        patch.setattr(steps, "average", stop_in_the_plain_fine_tune)
+        adapt(val=val)
     with pytest.raises(TrainerError, match="unfinished run with other"):
-        adapt(seed=1)
-    assert adapt().record == adapt().record
-    assert len(trained_on) == 3
-
-
-def test_a_fine_tune_that_was_resumed_does_not_make_the_machine_seem_faster(adapt, monkeypatch):
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Loop, "_validate", lambda _: (_ for _ in ()).throw(KeyboardInterrupt))
-        adapt()
-    monkeypatch.setattr(Costs, "training_at", lambda *_: pytest.fail("a part was timed as the whole"))
-    assert adapt().f1 > 90
+        adapt(val=val, seed=1)
+    assert adapt(val=val).record == adapt(val=val).record
+    assert len(trained_on) == (10 if val is None else 4)
 
 
 def test_a_starting_model_that_knows_the_test_is_called_optimistic(adapt):
-    assert "had already met 12 test questions" in shown(adapt(toy(12, 2), test=toy(12)))
+    assert "had already met 12 test questions" in shown(adapt(toy(12, 2), val=toy(9, 3), test=toy(12)))
 
 
 def test_a_wrong_generator_or_teacher_is_refused_before_any_training(adapt, trained_on, tiny_model, tmp_path):
     with pytest.raises(TrainerError, match="Cannot load the generator"):
-        adapt(generator=str(tiny_model), unlabelled=toy(2, 5))
-    with pytest.raises(TrainerError, match="--teacher none"):
+        adapt(generator=str(tiny_model), teacher=str(tiny_model))
+    with pytest.raises(TrainerError, match="Cannot load the model"):
         adapt(teacher=str(tmp_path))
     assert not trained_on
 
@@ -190,11 +253,11 @@ def test_long_documents_that_the_validation_sample_misses_do_not_overrun_the_tim
 
 
 def test_validation_passages_that_there_is_no_time_to_score_still_get_no_questions(
-    adapt, trained_on, token_clock, monkeypatch
+    adapt, trained_model, trained_on, token_clock, monkeypatch
 ):
-    monkeypatch.setattr(recipe, "_FEWEST_ASKED", 8)
+    monkeypatch.setattr(distillation, "_FEWEST_ASKED", 8)
     val = toy(200, 3, "city", filler=20)
-    result = adapt(val=val, unlabelled=val.select(["context"]), minutes=10)
+    result = adapt(val=val, unlabelled=val.select(["context"]), teacher=str(trained_model), minutes=20)
     asked = {q.context for run in trained_on for q in run if q.is_model_labelled}
     assert result.record["validation"]["count"] < 200
     assert asked
@@ -205,12 +268,12 @@ def test_where_not_all_rows_fit_in_the_time_the_originals_come_first(adapt, trai
     originals = [each | {"op": "original", "passage_id": each["id"]} for each in toy_rows(20, 2)]
     copies = [each | {"id": f"{each['id']}-{n}", "op": "sr"} for each in originals for n in range(10)]
     adapt(table(*originals, *copies), val=toy(10, 3), minutes=5)
-    assert 20 < len(trained_on[0]) < 220
-    assert sum(q.op == "original" for q in trained_on[0]) == 20
+    assert 20 < len(trained_on[-1]) < 220
+    assert sum(q.op == "original" for q in trained_on[-1]) == 20
 
 
 def test_several_domains_are_shown_apart(adapt):
-    result = adapt(test=[toy(3, 4), toy(3, 4, "city")])
+    result = adapt(val=toy(9, 3), test=[toy(3, 4), toy(3, 4, "city")])
     assert "city" in shown(result)
     assert "| city |" in (result.path / "README.md").read_text()
 
@@ -220,7 +283,7 @@ def test_a_teacher_is_not_fine_tuned_for_a_generator_that_cannot_write_the_quest
 ):
     rows = [each | {"question": "灯在哪里"} for each in toy_rows(20, 2)]
     assert "lacks the characters" in shown(adapt(table(*rows), teacher=str(tiny_model)))
-    assert len(trained_on) == 3
+    assert len(trained_on) == 4
 
 
 def test_too_little_time_is_refused_before_any_training(adapt, trained_on):
@@ -237,25 +300,21 @@ def test_too_little_time_is_refused_before_any_training(adapt, trained_on):
 def test_a_simpler_model_wins_only_on_clear_evidence(right, expected):
     questions = load(toy(40))
     candidates = [
-        CandidateModel(
-            name,
-            "",
-            {},
-            Scores(questions, np.repeat(100.0 * (np.arange(40) < count), 2).reshape(-1, 2), None),
-            0,
-        )
+        CandidateModel(name, "", {}, answering(questions, count), 0)
         for name, count in zip(("recipe", "plain", "start"), right, strict=True)
     ]
     chosen, reasons = choose(*candidates)
     assert (chosen.name, bool(reasons)) == (expected, expected != "recipe")
 
 
-@pytest.mark.parametrize("seconds", [300, 2700, 30_000])
+@pytest.mark.parametrize("seconds", [400, 2700, 30_000])
 @pytest.mark.parametrize("costs", [Costs(0.3, 0.1, 0.1, 3), Costs(0.8, 2.5, 2.5, 3)], ids=["short", "long"])
-def test_the_plan_leaves_time_for_the_recipe(seconds, costs):
-    sizes = Sizes.within(seconds, costs, 300, 10, 10)
-    assert sizes.scoring_seconds(costs) + 2 * sizes.plain.seconds(costs) <= seconds
-    assert seconds < 30_000 or sizes.plain == (300, 3)
+@pytest.mark.parametrize("folds", [1, 5])
+def test_the_plan_fits_the_time_and_wastes_no_fold(seconds, costs, folds):
+    sizes = Sizes.within(seconds, costs, 300, folds, 10, 10)
+    assert sizes.scoring_seconds(costs) + 2 * sizes.runs * sizes.run_seconds(costs) <= seconds
+    assert sizes.runs >= min(2, folds)
+    assert seconds < 30_000 or sizes[2:] == (max(2, folds), 900)
 
 
 def test_a_late_run_finishes_its_schedule_at_the_deadline_and_a_punctual_one_is_left_alone(monkeypatch):

@@ -15,12 +15,13 @@ def test_every_domain_gives_its_share_and_none_its_only_passage(seed):
     inputs = Split.load(
         table(*toy_rows(40), *toy_rows(10, 0, "city"), *document("a", 9, "law")), None, None, seed
     )
-    assert inputs.val.domains == {"city": 2, "farm": 8}
+    assert [fold.val.domains for fold in inputs.folds] == [{"city": 2, "farm": 8}] * 5
+    assert len({question.id for question in inputs.val}) == 50
 
 
 def test_where_every_passage_is_too_large_the_smallest_that_can_be_spared_is_held_out():
     rows = [*document("a", 10), *document("b", 12), *document("c", 3, "law")]
-    assert {q.id[0] for q in Split.load(table(*rows), None, None, 0).val} == {"a"}
+    assert {q.id[0] for q in Split.load(table(*rows), None, None, 0).folds[0].val} == {"a"}
 
 
 def test_a_copy_that_borrowed_a_held_out_sentence_is_not_trained_on():
@@ -29,7 +30,7 @@ def test_a_copy_that_borrowed_a_held_out_sentence_is_not_trained_on():
         each | {"id": each["id"] + "c", "op": "distract", "context": f"{each['context']} {other['context']}"}
         for each, other in zip(originals, originals[::-1], strict=True)
     ]
-    inputs = Split.load(table(*originals, *copies), None, None, 0)
+    inputs = Split.load(table(*originals, *copies), None, None, 0).folds[0]
     assert any(q.op == "distract" for q in inputs.train)
     assert not any(held.context in q.context for held in inputs.val for q in inputs.train)
 
@@ -44,7 +45,7 @@ def test_copies_of_a_held_out_passage_go_to_neither_side():
     copies = [
         each | {"id": each["id"] + "c", "op": "sr", "context": each["context"] + "!"} for each in originals
     ]
-    inputs = Split.load(table(*originals, *copies), None, None, 0)
+    inputs = Split.load(table(*originals, *copies), None, None, 0).folds[0]
     assert (len(inputs.train), [q.op for q in inputs.val]) == (16, ["original"] * 2)
     assert not {q.passage_id for q in inputs.train} & {q.passage_id for q in inputs.val}
 

@@ -50,7 +50,7 @@ def test_a_copy_goes_with_the_held_out_passage_that_it_borrowed_from(recorded, t
     corpus = augment.generate(SAMPLE / "train", tmp_path, ops=["distract"]).out if recorded else STORED
     everything = load(corpus)
     originals = {q.passage_id: q.context for q in everything if q.op == "original"}
-    split = Split.load(corpus, None, None, 0)
+    split = Split.load(corpus, None, None, 0).folds[0]
     assert quotes(everything, split.val, originals)
     assert not quotes(split.train, split.val, originals)
     assert any(question.op != "original" for question in split.train)

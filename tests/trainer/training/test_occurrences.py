@@ -5,7 +5,7 @@ from tests.tiny import table, toy
 from trainer.data.loading import load
 from trainer.errors import TrainerError
 from trainer.training.loop import Loop
-from trainer.training.occurrences import at_likeliest_occurrences
+from trainer.training.occurrences import likeliest_occurrences, with_spans
 
 FILLER = "sheep graze today " * 60
 # The same word stands in the first window, inside another word, and where it answers the question.
@@ -33,7 +33,8 @@ class Preferring:
 
 
 def moved(model, character, *rows, deadline=None):
-    questions = at_likeliest_occurrences(load(table(*rows)), Preferring(model, character), deadline)
+    given = load(table(*rows))
+    questions = with_spans(given, likeliest_occurrences(given, Preferring(model, character), deadline))
     return [list(map(tuple, question.spans)) for question in questions]
 
 

@@ -1,0 +1,63 @@
+"""Choose a model's decoder, calibration and threshold on its held-out answers, and say how good it is."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from trainer.model.calibration import Calibration
+from trainer.model.reader import threshold_for
+from trainer.options import AbstainingOptions, Decoder
+from trainer.scoring.readings import Readings
+from trainer.scoring.scores import Scores
+from trainer.scoring.thresholds import Cases
+
+# Where this share of the user's own questions is unanswerable, their mix is the one to tune for.
+_ENOUGH_UNANSWERABLE = 0.1
+
+
+def tune(by_decoder: Mapping[Decoder, Readings]) -> tuple[Decoder, Readings]:
+    """The decoder that validates best, the first of equals, and its readings with their tuned rule."""
+    tuned = {decoder: _with_tuned_rule(readings) for decoder, readings in by_decoder.items()}
+    return max(tuned.items(), key=lambda item: merit(item[1]).f1)
+
+
+def with_users_rule(readings: Readings, options: AbstainingOptions) -> Readings:
+    """A precision that is out of reach gets the strictest threshold that was measured."""
+    if options.precision_target is not None and (precisions := cases_of(readings).precisions()):
+        threshold = threshold_for(options.precision_target, precisions)
+        return replace(readings, threshold=precisions[-1][1] if threshold is None else threshold)
+    if options.no_answer is not None:
+        return replace(readings, threshold=None if options.no_answer == "never" else options.no_answer)
+    return readings
+
+
+def clean_scores(readings: Readings) -> Scores:
+    """On each question's own passage. The reader is made to answer unless some questions have no answer."""
+    may_abstain = readings.questions.has_unanswerable
+    return (readings if may_abstain else replace(readings, threshold=None)).scores_alone()
+
+
+def merit(readings: Readings) -> Scores:
+    """What models are chosen by: for each question, the mean of its clean F1 and its search score."""
+    clean = clean_scores(readings)
+    figures = clean.per_question.copy()
+    if search := readings.search():
+        figures[readings.searchable] = (figures[readings.searchable] + search.scores.per_question) / 2
+    return replace(clean, per_question=figures)
+
+
+def cases_of(readings: Readings) -> Cases:
+    """The mix of present and absent answers that the threshold and the calibration are made for."""
+    unanswerable = 1 - readings.questions.index["answerable"].mean()
+    if unanswerable >= _ENOUGH_UNANSWERABLE or not readings.searchable.any():
+        return readings.own_cases()
+    return readings.search_cases() + readings.own_cases() if unanswerable else readings.search_cases()
+
+
+def _with_tuned_rule(readings: Readings) -> Readings:
+    cases = cases_of(readings)
+    calibrated = replace(readings, calibration=Calibration.fit(cases.candidates, cases.right))
+    has_absent = readings.questions.has_unanswerable or readings.searchable.any()
+    if not readings.questions.index["answerable"].any():
+        # With one kind of case alone, tuning would say "always" or "never".
+        return replace(readings, threshold=0.0)
+    return replace(calibrated, threshold=cases_of(calibrated).best_threshold() if has_absent else None)
