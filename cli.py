@@ -443,10 +443,13 @@ def ask(**options: Any) -> None:
     show(trainer.ask(progress=True, **keywords(options)))
 
 
-@train_command("ValidationOptions", "qa-train evaluate test.json --model tuned")
+page = option("--report", metavar="FILE.html", help="Write a page that shows where the answers go wrong.")
+
+
+@train_command("ValidationOptions", "qa-train evaluate test.json --model tuned --report errors.html")
 @together(data_argument, model_option())
 @option("--predictions", metavar="FILE", help="Score this .json, .csv or .parquet file instead of a model.")
-@together(as_json, answering, precision_target, language, reading)
+@together(page, as_json, answering, precision_target, language, reading, overwrite)
 def evaluate(as_json: bool, **options: Any) -> None:
     """Score a model or its predictions: F1 and exact match, overall and by domain."""
     show(trainer.evaluate(progress=True, **keywords(options)), as_json=as_json)
@@ -455,6 +458,7 @@ def evaluate(as_json: bool, **options: Any) -> None:
 @train_command("AnswerOptions", "qa-train predict questions.jsonl --model tuned --out answers.csv")
 @together(data_argument, model_option(required=True))
 @option("--out", required=True, metavar="FILE", help="A .json, .csv or .parquet file.")
+@option("--details", is_flag=True, help="In a .csv, add each question, label, score and offsets.")
 @together(answering, precision_target, reading, overwrite)
 def predict(**options: Any) -> None:
     """Answer every question, and write the answers by id."""
