@@ -10,12 +10,13 @@ from augment.commands.highlighting import Mark, stretches
 from augment.commands.rendering import render_page
 from augment.corpus.recognise import is_corpus, is_finished
 from augment.corpus.schema import SCHEMA, passage_id
-from augment.options import AugmentOptions
+from augment.options import OPERATIONS, AugmentOptions
 from augment.reading import ReadOptions, open_source
 from augment.reading.passages import passages_of
 from augment.writing.tables import write_table
 
 __all__ = [
+    "OPERATIONS",
     "SCHEMA",
     "AugmentError",
     "AugmentOptions",

@@ -3,6 +3,7 @@
 Each class mirrors the one in `trainer.options` that holds its defaults and checks. A test keeps them alike.
 """
 
+from collections.abc import Sequence
 from typing import Literal, TypedDict
 
 from trainer.options import Decoder, Precision
@@ -37,6 +38,12 @@ class AnswerKeywords(ReaderKeywords, AbstainingKeywords, total=False):
 
 class ValidationKeywords(ReaderKeywords, ScoringKeywords, total=False):
     pass
+
+
+class StressKeywords(AnswerKeywords, ScoringKeywords, total=False):
+    sample: Literal["all"] | int
+    ops: str | Sequence[str] | None
+    seed: int
 
 
 class TrainKeywords(ValidationKeywords, total=False):

@@ -1,7 +1,7 @@
 """Every setting of reading and training, with its default. docs/training.md explains them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import (
@@ -111,6 +111,12 @@ class StoredOptions(ReaderOptions):
 
 class ValidationOptions(ReaderOptions, ScoringOptions):
     """How answers are chosen, and how they are scored."""
+
+
+class StressOptions(AnswerOptions, ScoringOptions):
+    sample: Literal["all"] | PositiveInt = 200
+    ops: str | Sequence[str] | None = None
+    seed: Seed = 0
 
 
 class TrainOptions(ValidationOptions):
