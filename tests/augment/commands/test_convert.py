@@ -14,7 +14,7 @@ def boats(tmp_path):
         question("a", title="Boats", aliases=["early"], stars={"given": 4.5}, big=2**70),
         question("b", answer="", title="Other title"),
         question("c", " Café 🎉\r\nopens\u2028 soon, after the long winter ends. ", " Café ", 0),
-        question("a", answer="ferry", start=34)
+        question("a", answer="ferry", start=34, question="What leaves?")
         | {"answers": {"text": ["ferry"] * 3, "answer_start": [34, 4, 34]}},
     ]
     return save_jsonl(tmp_path / "boats.jsonl", rows)
