@@ -5,9 +5,9 @@ from itertools import islice, starmap, tee
 from pathlib import Path
 from typing import Any, Literal, TypeAlias, Unpack
 
-from trainer.data.metrics import words_of
 import numpy as np
 
+from trainer.data.metrics import words_of
 from trainer.errors import TrainerError
 from trainer.files import AnyPath
 from trainer.keywords import AnswerKeywords
