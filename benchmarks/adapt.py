@@ -39,7 +39,7 @@ def adapt(data, domain, out, options):
 
 
 def conditions(folder, start, adapted):
-    """Each set's F1 before and after, with the reader made to answer; and false answers where none is right."""
+    """Each set's F1 before and after, made to answer; and how often each reader answers on the news."""
     sets = {name: folder / f"{name}.json.gz" for name in CONDITIONS}
     sets["decoy, moved to the front"] = list(with_last_sentence_first(sets["decoy"]))
     figures = {}
@@ -81,19 +81,23 @@ def tables(results):
         scores = " | ".join(f"{each['f1']:.1f}" for each in record["models"].values())
         whole = f"{record['test_f1']:.1f}" if "test_f1" in record else ""
         rest = f"{gain(record['gains']['plain']['f1'])} | {whole} | {record['seconds'] / 60:.1f}"
-        yield f"| {domain} ({record['scored_on']}) | {record['models']['adapt']['count']} | {scores} | {rest} |"
+        count = record["models"]["adapt"]["count"]
+        yield f"| {domain} ({record['scored_on']}) | {count} | {scores} | {rest} |"
     if record := results.get("grocery"):
         yield f"\ngrocery: never answering has an F1 of {record['silent_f1']:.1f}"
         for name, each in record["models"].items():
             kinds = (
                 f"answerable {each['answerable']['f1']:.1f}, unanswerable {each['unanswerable']['f1']:.1f}"
             )
-            yield f"  {name}: F1 {each['f1']:.1f} {each['f1_interval']}, {kinds}, answers {each['answered']:.0f}%"
+            f1 = "{:.1f} [{:.1f}, {:.1f}]".format(each["f1"], *each["f1_interval"])
+            yield f"  {name}: F1 {f1}, {kinds}, answers {each['answered']:.0f}%"
     for name, each in results.get("wiki", {}).get("conditions", {}).items():
         if name.startswith("news"):
             yield f"{name}: answered {each[0]:.1f}% before, {each[1]:.1f}% after"
         else:
-            yield f"| {name} | {each['count']} | {each['f1_a']:.1f} | {each['f1_b']:.1f} | {gain(each['f1'])} |"
+            yield f"| {name} | {{count}} | {{f1_a:.1f}} | {{f1_b:.1f}} | {gain(each['f1'])} |".format_map(
+                each
+            )
 
 
 def main():

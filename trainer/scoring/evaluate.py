@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeAlias, Unpack
 import numpy as np
 
 from trainer.data.loading import Data, Loader, ReadOptions
-from trainer.data.questions import _MOST_KEYS, Questions
+from trainer.data.questions import MOST_KEYS, Questions
 from trainer.display import progress_bar
 from trainer.errors import TrainerError
 from trainer.files import AnyPath, write_text
@@ -108,7 +108,7 @@ def held_out_from(model: AnyPath, questions: Questions) -> np.ndarray | None:
     keys = question_keys(Path(model), "training_keys")
     met = _among(questions, keys)
     # Of a large training set only a sample is recorded, so one question in it casts doubt on all the rest.
-    if len(keys) >= _MOST_KEYS and met.any():
+    if len(keys) >= MOST_KEYS and met.any():
         met[:] = True
     return ~met if keys else None
 
