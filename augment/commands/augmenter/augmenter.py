@@ -88,7 +88,7 @@ class Augmenter:
             raise AugmentError(f"seed must be a whole number, not {seed!r}.")
         given = as_rows(rows)
         values = [row for _, row in given.items()]
-        own = OwnColumns(values, self._read.column_finder)
+        own = OwnColumns(values, self._read)
         tables = list(self._augmented(Rows(given.name, values), own, int(seed))) if values else []
         return rebuilt(rows, own.result(pa.concat_tables(tables) if tables else SCHEMA.empty_table()))
 

@@ -7,10 +7,10 @@ from typing import Any, TypeAlias
 import pyarrow as pa
 
 from augment.corpus.schema import COPY_SUFFIX
-from augment.reading import Source
+from augment.reading import ReadOptions, Source
 from augment.reading.answers import holds_own_offsets
 from augment.reading.cells import as_flag, as_text
-from augment.reading.columns import CORPUS_COLUMNS, USUAL_NAMES, Columns
+from augment.reading.columns import CORPUS_COLUMNS, USUAL_NAMES
 
 Column: TypeAlias = pa.ChunkedArray | list[Any]
 
@@ -33,7 +33,9 @@ class Result:
 class OwnColumns:
     """A column that has a role, such as the passage or an offset, follows the copy. The rest are repeated."""
 
-    def __init__(self, rows: list[Any], columns: Columns) -> None:
+    def __init__(self, rows: list[Any], read: ReadOptions) -> None:
+        columns = read.column_finder
+        self._offsets = read.offsets
         self._rows = [row if isinstance(row, dict) else {} for row in rows]
         shapes = dict.fromkeys(map(tuple, self._rows))
         self._names = tuple({name: None for shape in shapes for name in shape})
@@ -105,19 +107,20 @@ class OwnColumns:
             [start + len(text) - 1 + past_end for text, start in zip(*row, strict=True)]
             for row in zip(texts, starts, strict=True)
         ]
-        parts = {roles.answer: (texts, ""), roles.answer_start: (starts, -1), roles.answer_end: (ends, -1)}
-        for rank, further in enumerate(roles.further_answers, 1):
-            parts[further] = [each[rank : rank + 1] for each in texts], ""
-        columns: dict[str | None, Column] = {
-            name: [_cell(*pair, blank) for pair in zip(self._old(name, origins), values, strict=True)]
-            for name, (values, blank) in parts.items()
-            if name
-        }
+        names = [(roles.answer, roles.answer_start, roles.answer_end), *roles.further_answers]
+        columns: dict[str | None, Column] = {}
+        for rank, its_names in enumerate(names):
+            for name, parts, blank in zip(its_names, (texts, starts, ends), ("", -1, -1), strict=True):
+                if name:
+                    cells = zip(self._old(name, origins), parts, strict=True)
+                    columns[name] = [_cell(old, each[rank:], blank) for old, each in cells]
         # No other column could give the offset of every answer, so this one always has the corpus's shape.
         return columns | {"answers": answers} if roles.answer == "answers" else columns
 
     def _ends_are_exclusive(self) -> bool:
         """Whether the user's ends name the character after an answer, and not its last."""
+        if self._offsets:
+            return not self._offsets.endswith("inclusive")
         names = (self._roles.answer, self._roles.answer_start, self._roles.answer_end)
         firsts = zip(*(map(_first, self._old(name)) for name in names), strict=True)
         overhangs = [

@@ -87,6 +87,17 @@ def test_ends_are_counted_as_the_user_counts_them(inclusive):
     assert {row["context"][row["start"] : row["end"] + inclusive] for row in rows} == {"the captain"}
 
 
+def test_further_answers_and_ends_without_texts_follow_the_copy():
+    start = STORY.index("the captain")
+    row = {"context": STORY, "question": "Who?", "start": start}
+    second = {"answer": "the captain", "answer 2": "captain", "start 2": start + 4}
+    rows = Augmenter()([row | second])
+    assert len({row["start 2"] for row in rows}) > 1
+    assert all(row["context"].startswith(row["answer 2"], row["start 2"]) for row in rows)
+    rows = Augmenter(read=ReadOptions(offsets="characters-inclusive"))([row | {"end": start + 10}])
+    assert {row["context"][row["start"] : row["end"] + 1] for row in rows} == {"the captain"}
+
+
 def test_a_table_and_a_polars_frame_keep_their_types():
     own = {
         "score": pa.array([Decimal("1.50"), None, None, Decimal("2.25")]),
@@ -134,7 +145,7 @@ def test_python_values_and_arrays_stay_what_they_are():
 
 def test_a_dataset_keeps_its_features_and_maps_in_two_processes():
     rows = [
-        question(f"q{n}", f"{STORY} Trip {n}.", answer="at dawn" * (n != 1), level=n % 2) for n in range(8)
+        question(f"q{n}", f"{STORY} Trip {n}.", answer="at dawn" * (n > 1), level=n % 2) for n in range(8)
     ]
     given = dataset(rows).class_encode_column("level")
     augmenter = Augmenter(read=ReadOptions(blank_answers="unanswerable"))

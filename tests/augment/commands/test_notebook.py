@@ -43,11 +43,12 @@ class Page(HTMLParser):
     [
         lambda rows, out: augment.preview(rows),
         lambda rows, out: augment.validate(rows),
+        lambda rows, out: augment.read_table(rows)[1],
         lambda rows, out: augment.generate(rows, out, workers=1),
         lambda rows, out: augment.convert(rows, out),
         lambda rows, out: augment.split(rows, out, val=0.5),
     ],
-    ids=["preview", "validate", "generate", "convert", "split"],
+    ids=["preview", "validate", "report", "generate", "convert", "split"],
 )
 def test_a_result_shows_as_html_in_which_users_text_stays_text(tmp_path, run):
     rows = [question(f"{MARKUP}{n}", f"{FERRY} {MARKUP} {n}", start=18, title=MARKUP) for n in range(4)]

@@ -1,8 +1,12 @@
 """Rows in memory are read as a file's are."""
 
+import sys
+from types import ModuleType
+
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow.parquet as pq
 import pytest
 
 import augment
@@ -65,10 +69,35 @@ def test_a_dataset_is_read_as_it_was_selected_whatever_its_format():
     assert list(read_spans(dataset(ROWS).select([2, 0]).with_format("numpy"))) == ["q3", "q1"]
 
 
-def test_what_is_no_data_is_refused_with_the_remedy():
-    from datasets import DatasetDict
+def test_a_dataset_of_several_splits_asks_which():
+    part = dataset(ROWS)
+    assert "data['train']" in refusal(sys.modules["datasets"].DatasetDict(train=part, test=part))
 
-    assert "data['train']" in refusal(DatasetDict(train=dataset(ROWS), test=dataset(ROWS)))
+
+def test_a_folder_called_datasets_is_not_taken_for_the_library(monkeypatch):
+    monkeypatch.setitem(sys.modules, "datasets", ModuleType("datasets"))
+    assert len(read_rows(pd.DataFrame(ROWS))) == len(augment.Augmenter(n_aug=0)(ROWS)) == 3
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        {"domain": "ferries"},
+        {"domain": "ferries", "labelled": True},
+        {"domain": "ferries", "labelled": True, "op": "sr", "source_id": "q0", "passage_id": "p"},
+        {"labelled": True, "source_id": "q1", "meta": '{"a":1}', "aliases": ["early"]},
+    ],
+    ids=str,
+)
+def test_some_of_a_corpuss_columns_keep_their_meaning(tmp_path, own):
+    table = KINDS["table"]([question(**own)])
+    pq.write_table(table, tmp_path / "data.parquet")
+    (row,) = read_rows(table)
+    assert own.items() <= row.items()
+    assert read_rows(tmp_path / "data.parquet") == [row]
+
+
+def test_what_is_no_data_is_refused_with_the_remedy():
     assert "differ in length" in refusal({"context": [FERRY], "question": ["A?", "B?"]})
     assert "no question column" in refusal([{"context": FERRY, "prompt text": "When?"}])
     assert "row 2" in refusal([ROWS[0], None])
