@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias, Unpack
+from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
 import numpy as np
 
@@ -199,7 +199,7 @@ def _provenance(questions: Questions) -> list[str]:
     )
 
 
-def load_reader(model: AnyPath, options: AnswerKeywords) -> "Reader":
+def load_reader(model: AnyPath, options: Mapping[str, Any]) -> "Reader":
     # Imported here, so that scoring a file does not wait for torch.
     from trainer.model.reader import Reader
 

@@ -213,7 +213,7 @@ def test_only_questions_that_the_model_never_trained_on_are_called_mislabelled(
     trained, fresh = toy_rows(20), toy_rows(20, seed=7)
     assert suspects(*trained, *fresh) == {"7"}
     assert "The 20 questions that it may have been trained on" in text_of((tmp_path / "a.html").read_text())
-    monkeypatch.setattr(evaluating, "_MOST_KEYS", 100)
+    monkeypatch.setattr(evaluating, "MOST_KEYS", 100)
     assert suspects(*fresh) == {"7"}
     assert suspects(*trained, *fresh) == set()
 

@@ -11,7 +11,7 @@ from trainer.model.calibration import Calibration
 from trainer.scoring.coverage import Coverage
 from trainer.scoring.intervals import MIN_PASSAGES, Estimate
 from trainer.scoring.readings import Readings
-from trainer.scoring.report.examples import examples_of
+from trainer.scoring.report.examples import AnsweredQuestion, examples_of
 from trainer.scoring.report.outcomes import (
     SHOWN_LABEL_ERRORS,
     Outcome,
@@ -22,12 +22,20 @@ from trainer.scoring.report.outcomes import (
 )
 from trainer.scoring.report.plots import precision_curve, reliability
 from trainer.scoring.report.slices import slices_of
+from trainer.scoring.robustness import Change, Robustness
 from trainer.scoring.scores import RIGHT_F1, Scores
 from trainer.scoring.thresholds import calibration_error
 
+_SHOWN_COPIES = 5
+
 
 def readings_page(
-    readings: Readings, title: str, notes: Sequence[str] = (), *, held_out: np.ndarray | bool | None = True
+    readings: Readings,
+    title: str,
+    notes: Sequence[str] = (),
+    *,
+    held_out: np.ndarray | bool | None = True,
+    stress: Robustness | None = None,
 ) -> str:
     """The page's HTML. `held_out` marks the questions that the reader never trained on; None if unknown."""
     scores = readings.scores()
@@ -52,6 +60,7 @@ def readings_page(
         suspect_count=len(suspects),
         not_held_out=int((~unmet).sum()),
         is_training_unknown=held_out is None,
+        **(_stress_values(stress) if stress else {}),
     )
 
 
@@ -78,6 +87,25 @@ def _render(scores: Scores, outcomes: list[Outcome], **values: object) -> str:
             right_f1=RIGHT_F1,
             **values,
         )
+
+
+def _stress_values(stress: Robustness) -> dict[str, object]:
+    changes = stress.operations
+    ends = [end for change in changes.values() for end in change.difference[:3] if end is not None]
+    return {
+        "stress": stress,
+        "change_scale": (min([-1, *ends]), max([1, *ends])),
+        "broken": {op: _worst_copies(change) for op, change in changes.items()},
+    }
+
+
+def _worst_copies(change: Change) -> list[tuple[AnsweredQuestion, float]]:
+    """The copies that are wrong where their original was right, each with the original's F1."""
+    f1 = change.copies.per_question[:, 0]
+    losses, broken = change.original_f1 - f1, (change.original_f1 >= RIGHT_F1) & (f1 < RIGHT_F1)
+    rows = [row for row in np.argsort(-losses, kind="stable").tolist() if broken[row]][:_SHOWN_COPIES]
+    examples = examples_of(change.copies, outcomes_of(change.copies), rows)
+    return list(zip(examples, change.original_f1[rows].tolist(), strict=True))
 
 
 def _estimate(scores: Scores, metric: int) -> Estimate:
