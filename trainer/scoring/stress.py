@@ -174,7 +174,7 @@ def _false_answers(originals: Readings, absent: Readings | None) -> dict[str, Es
     if absent:
         rates["absent copies"] = _mean(100.0 * absent.scores_alone().answered, absent.questions)
     if (rows := ~originals.questions.index["answerable"]).any():
-        answered = originals.scores_alone().answered[rows]
+        answered = originals.scores().answered[rows]
         rates["unanswerable questions"] = _mean(100.0 * answered, originals.questions[rows])
     return rates
 

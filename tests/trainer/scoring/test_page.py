@@ -119,7 +119,7 @@ def test_the_surest_mistakes_come_first(page):
 
 def test_lists_long_passages_and_right_to_left_text(page):
     questions = page["questions"]
-    assert questions["elsewhere"]["headings"] == ["passage 1 of 3, its own", "passage 3 of 3"]
+    assert questions["elsewhere"]["headings"] == ["passage 1 of 3, the labelled one", "passage 3 of 3"]
     assert questions["long"]["length"] < 1200
     assert (questions["arabic"]["direction"], questions["exact"]["direction"]) == ("rtl", "ltr")
     assert not page["overflows"]
@@ -180,6 +180,12 @@ def test_each_threshold_in_the_table_gives_its_row():
         scores = replace(readings, threshold=setting.threshold).scores()
         assert setting.coverage == pytest.approx(100 * scores.answered.mean())
         assert setting.precision.mean == pytest.approx(scores.per_question[scores.answered, 0].mean())
+
+
+def test_a_false_answer_counts_from_whichever_passage_it_comes():
+    readings = readings_of(case("a", "dawn", "dawn"), case("b", None, "noon", others=[OTHER]))
+    (in_use,) = (each for each in Coverage.of(readings).settings() if each.in_use)
+    assert (in_use.coverage, in_use.precision.mean) == (100, 50)
 
 
 @pytest.mark.parametrize(

@@ -59,15 +59,17 @@ def examples_of(scores: Scores, outcomes: Sequence[Outcome], rows: Sequence[int]
 
 
 def _excerpts(question: Question, best: Answer, kind: str) -> list[Excerpt]:
-    """The question's own passage, and the one that the answer came from if that is another."""
+    """The passage with the label, and the one that the answer came from if that is another."""
     passages = question.passages
     own = passages.index(question.context)
-    marks = {own: [(start, end, "answer") for start, end in question.spans[:_SHOWN_LABELS]]}
+    labels = [(start, end, "answer") for start, end in question.spans[:_SHOWN_LABELS]]
+    marks = {own: labels} if labels else {}
     if best.passage is not None:
         marks.setdefault(best.passage, []).append((best.start, best.end, kind))
     excerpts = []
-    for number, its_marks in marks.items():
-        heading = f"passage {number + 1} of {len(passages)}{', its own' * (number == own)}"
+    for number, its_marks in (marks or {own: []}).items():
+        heading = f"passage {number + 1} of {len(passages)}"
+        heading += ", the labelled one" if number == own and question.spans else ""
         excerpts.append(Excerpt(heading if len(passages) > 1 else "", _pieces(passages[number], its_marks)))
     return excerpts
 
