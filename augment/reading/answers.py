@@ -1,7 +1,9 @@
 """Read a row's answers, in any of the shapes in which people store them."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
+from operator import itemgetter
 from typing import Any
 
 from augment.base.terminal import quoted
@@ -14,13 +16,15 @@ YES_OR_NO = "it has a yes/no answer, which has no span in the passage"
 
 # What people put between several answers in one cell. A comma is too often part of one answer.
 SEPARATOR = re.compile(r"\s*[|;\n][|\s]*|\s+/\s+")
-_SEVERAL_OFFSETS = re.compile(r"\s*\d+(\s*([|;\n]| /)\s*\d+)+\s*")
+_TEXT_AND_START = itemgetter("text", "answer_start")
+_SEVERAL_OFFSETS = re.compile(rf"\s*+\d++((?>{SEPARATOR.pattern})\d++)+\s*")
 _RANGE = re.compile(r"(\d{1,9}) ?[:–-] ?(\d{1,9})")
 _VERDICT = r"(None|\d{1,9}:\d{1,9}(,\d{1,9}:\d{1,9})*)"
 _ANNOTATORS = re.compile(rf"{_VERDICT}(\|{_VERDICT})*")
 # The names that a part has only inside an answer object. NewsQA's JSON has the last three.
 _OWN_KEYS = {
     "text": "answer",
+    "texts": "answer",
     "spantext": "answer",
     "spans": "answer",
     "s": "answer_start",
@@ -98,19 +102,21 @@ def computed_answer_fault(answer: Any) -> str:
 
 def in_squad_shape(value: Any) -> list[Answer] | None:
     """A shortcut for well-formed SQuAD and Hugging Face answers, which is what nearly all data has."""
+    answers = []
     try:
-        if type(value) is dict and len(value) == 2 and type(value["text"]) is list:
-            parts = zip(value["text"], value["answer_start"], strict=True)
-            answers = [Answer(text, start) for text, start in parts]
-        elif type(value) is list and value and max(map(len, value)) == 2:
-            answers = [Answer(answer["text"], answer["answer_start"]) for answer in value]
+        if type(value) is list and sum(map(len, value)) == 2 * len(value):
+            pairs: Iterable[Any] = map(_TEXT_AND_START, value)
+        elif type(value) is dict and len(value) == 2 and type(value["text"]) is list:
+            pairs = zip(*_TEXT_AND_START(value), strict=True)
         else:
             return None
+        for text, start in pairs:
+            if not (type(text) is str and text.strip() and type(start) is int and start >= 0):
+                return None
+            # This takes half the time of calling the class.
+            answers.append(tuple.__new__(Answer, (text, start, None, "")))
     except (KeyError, TypeError, ValueError):
         return None
-    for text, start, _, _ in answers:
-        if not (type(text) is str and text.strip() and type(start) is int and start >= 0):
-            return None
     return answers
 
 

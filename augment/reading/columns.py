@@ -57,14 +57,18 @@ class Roles(NamedTuple):
     others: tuple[str, ...]
     # The text, start and end columns of "answer 2" and its like.
     further_answers: tuple[tuple[str, str | None, str | None], ...]
+    # Those of `others` that have another of the answer column's usual names.
+    spare_answers: tuple[str, ...]
     # Those of the roles' columns that are paths into a nested field, such as "document.text".
     paths: tuple[str, ...]
+    # The column that may hold `start:end` ranges in place of answer texts.
+    ranges: str | None
     has_domain: bool
     from_corpus: bool
-
-    def field_of(self, column: str | None) -> Any:
-        """The row's own field that a column is, or that a path leads into."""
-        return steps_of(column)[0] if column and column in self.paths else column
+    # The row's own fields that hold the context, the question and the answers, or that their paths enter.
+    context_field: Any
+    question_field: Any
+    answer_fields: tuple[str, ...]
 
 
 class MissingColumnError(BadRecordError):
@@ -105,7 +109,7 @@ class Columns:
     def is_given(self, role: str, column: str | None) -> bool:
         """Whether `--column` chose this column for the role."""
         name = self._given.get(role)
-        return bool(name and column and simplified(name).endswith(simplified(column)))
+        return bool(name and column and _column_or_path(name, [column]) == column)
 
     def _match(self, names: tuple[str, ...]) -> Roles:
         present = set(names)
@@ -139,11 +143,27 @@ class Columns:
                 start or found["answer_start"],
                 end or found["answer_end"],
             )
+        # An answer column holds ranges only if its name says so, because 10:30 is also a time of day.
+        answer = found["answer"]
+        fields = {role: steps_of(name)[0] if name and name in paths else name for role, name in found.items()}
         return Roles(
             **found,
+            context_field=fields["context"],
+            question_field=fields["question"],
+            answer_fields=tuple(
+                filter(None, (fields["answer"], fields["answer_start"], fields["answer_end"]))
+            ),
             others=(*free, *nested),
             further_answers=tuple(further),
+            spare_answers=tuple(
+                name for name in free if role_named(name) == "answer" and "answer" not in self._given
+            ),
             paths=paths,
+            ranges=answer
+            if answer and "range" in answer.lower()
+            else None
+            if answer
+            else found["answer_start"],
             has_domain="domain" in present and (from_corpus or is_usual_shape),
             from_corpus=from_corpus,
         )
@@ -188,13 +208,13 @@ class Columns:
     def _check_one_question(self, names: tuple[str, ...], roles: Roles) -> None:
         further = [name for name in roles.others if _numbered_role(name)[0] == "question"]
         has_several_answers = roles.further_answers and "answer" not in self._given
-        if further and roles.context and ("question" not in self._given or has_several_answers):
+        is_one_of_several = len(further) + bool(roles.question) > 1
+        if is_one_of_several and roles.context and ("question" not in self._given or has_several_answers):
             raise MissingColumnError(
                 f"a row seems to hold more than one question, since it has {_listed(further)}. Give each "
                 "question a row of its own, or choose one with --column question=NAME --column answer=NAME. "
                 f"The columns are {_listed(names)}."
             )
-        # Once a further question is chosen, the plain "question" is among the others.
         if _numbered_role(roles.question or "")[0] and has_several_answers:
             raise MissingColumnError(
                 f"it is not clear which column answers {quoted(roles.question)}. "

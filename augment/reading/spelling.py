@@ -106,11 +106,15 @@ def describe_nearest(context: str, text: str) -> str:
     matcher.set_seq1(" ".join(found).lower())
     if matcher.ratio() < 0.5:
         return ""
-    clause = f"; the nearest text is {quoted(' '.join(found), 120)}"
-    for own, theirs in zip(typed, found, strict=False):
+    return f"; the nearest text is {quoted(' '.join(found), 120)}{difference(' '.join(found), text)}"
+
+
+def difference(found: str, text: str) -> str:
+    """A clause for a message: the first word in which the passage's text differs from the answer."""
+    for theirs, own in zip(found.split(), text.split(), strict=False):
         if normal(own).strip(".,") != normal(theirs).strip(".,"):
-            return f"{clause}, which has {quoted(theirs)} where the answer has {quoted(own)}"
-    return clause
+            return f", which has {quoted(theirs)} where the answer has {quoted(own)}"
+    return ""
 
 
 def _shared(window: str, grams: list[str]) -> tuple[int, bool]:

@@ -103,7 +103,9 @@ class FileChecker:
         # A corpus's rows are never merged, so each gets a number of its own in place of a hash.
         self._questions.append(len(self._fit) if record.lineage else hash((context, question, record.domain)))
         self._ids.append(0 if record.lineage else hash(record.id))
-        self._fit.append(fit and not record.annotators and not record.unanswerable)
+        if record.unanswerable:
+            fit = not (record.answers or record.aliases)
+        self._fit.append(fit and not record.annotators)
         self._results.append(record, characters)
 
     def _interpret(self, record: Record) -> None:
@@ -147,7 +149,9 @@ class FileChecker:
         options = self._options
         plausibility.check_not_tags(self._first_records)
         if "answer" not in map(role_named, options.columns):
-            plausibility.check_no_answers_in_meta(self._first_records)
+            plausibility.check_no_answers_in_meta(
+                self._first_records, has_answers=bool(self._sheets_with_answers)
+            )
         if self._has_blanks and self._sheets_with_answers and not options.blank_answers:
             plausibility.check_finished(self._records())
         step = 1 + len(self._results) // _SAMPLED_RECORDS

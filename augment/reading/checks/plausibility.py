@@ -44,12 +44,12 @@ def check_not_tags(sample: Sequence[Record]) -> None:
         )
 
 
-def check_no_answers_in_meta(sample: Sequence[Record]) -> None:
+def check_no_answers_in_meta(sample: Sequence[Record], *, has_answers: bool) -> None:
     """A field that keeps quoting the passage, in other words for each question, is a column of answers.
 
     Beside real answers it must also be named like them, and disagree with them.
     """
-    has_answers = any(answer != BLANK for record in sample for answer in record.answers or ())
+    has_answers |= any(record.unanswerable or record.labelled is not None for record in sample)
     fields: dict[str, list[tuple[Record, str]]] = defaultdict(list)
     for record in sample:
         for path, text in _texts("", json.loads(record.meta)) if record.meta != "{}" else ():

@@ -14,6 +14,8 @@ from augment.reading.checks.verdicts import is_answerable
 from augment.reading.layouts.rows import to_json
 from augment.reading.records import BLANK, NO_ANSWER, Answer, BadRecordError, Located, Problem, Record
 
+_MAY_BE_CUT = f"; the passage has {EXCEL_CELL_UNITS:,} characters, so Excel has likely cut off its end"
+
 
 class Checked(NamedTuple):
     record: Record
@@ -37,7 +39,7 @@ class QuestionChecker:
     def check(self, first: Record, later: Sequence[Record], fit: int) -> Sequence[Checked | Problem]:
         """The question that these rows make, if any, and a problem for each row that has something wrong.
 
-        `fit` says that the first row's answers are all at their offsets, and need no vote.
+        `fit` says that the first row is right as it stands: marked unanswerable, or with exact answers.
         """
         try:
             if first.context is not self._sound_context:
@@ -61,8 +63,8 @@ class QuestionChecker:
             return [as_problem(record, str(error)) for record in (first, *later)]
         if len(first.context) > EXCEL_CELL_UNITS // 2 and not first.lineage and _is_cut(first.context):
             self.notes.add(notes.CUT, first)
-        if fit and not later and first.answers:
-            return (Checked(first, first.answers, True),)
+        if fit and not later:
+            return (Checked(first, first.answers or [], True),)
 
         problems, verdicts = [], []
         for record in (first, *later):
@@ -92,7 +94,7 @@ class QuestionChecker:
         answers = [] if record.answers == [BLANK] else record.answers or []
         if absent := answers.count(NO_ANSWER):
             found = (record.annotators or len(answers)) - absent
-            if found > 0:
+            if absent < len(answers):
                 self.notes.add(notes.OUTVOTED, record)
             elif record.retrieved and "missed_answers" in record.meta:
                 self.notes.add(notes.MISSED, record)
@@ -138,7 +140,7 @@ def _located(
             try:
                 found = repairer.locate(row, given)
             except BadRecordError as error:
-                own_faults.append(str(error))
+                own_faults.append(str(error) + _MAY_BE_CUT * _is_cut(row.context))
                 continue
             answer = Answer(found.text, found.start)
             # SQuAD lists an answer once for each annotator who gave it, and keeps that form.

@@ -17,6 +17,7 @@ from augment.reading.spelling import (
     MOST_OCCURRENCES,
     cuts_a_word,
     describe_nearest,
+    difference,
     find_retyped,
     occurrences,
     whole_words,
@@ -93,7 +94,10 @@ class Repairer:
             raise BadRecordError(YES_OR_NO)
 
         if start and end and end - start != len(text) and _spans_whole_words(context, start, end):
-            raise BadRecordError(f"{answer} is not what its offsets span: {quoted(context[start:end])}")
+            spanned = context[start:end]
+            raise BadRecordError(
+                f"{answer} is not what its offsets span: {quoted(spanned)}{difference(spanned, text)}"
+            )
         if not spans:
             raise BadRecordError(f"{answer} is not in the passage{describe_nearest(context, text)}")
         places = list(spans)

@@ -9,9 +9,7 @@ from augment.reading.spelling import whole_words
 
 # QuAC's scorer takes a question as unanswerable when this has as many votes as the spans have.
 QUAC_MARKER = "CANNOTANSWER"
-_MARKER = (
-    r"ANSWER_?NOT_?FOUND|CANNOT_?ANSWER|NO_?ANSWER|NOT_?FOUND|(?i:[<\[](no[ _-]?answer|unanswerable)[>\]])"
-)
+_MARKER = r"ANSWER_?NOT_?FOUND|CANNOT_?ANSWER|NO_?ANSWER|(?i:[<\[](no[ _-]?answer|unanswerable)[>\]])"
 _FINAL_MARKER = re.compile(rf"(?<![A-Z_])({_MARKER})\s*$")
 MARKER_ENDINGS = ("FOUND", "ANSWER", ">", "]", " ", "\n")
 # R, pandas and databases write these for an empty cell.

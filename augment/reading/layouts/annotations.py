@@ -31,6 +31,8 @@ def read_annotated(
     record = read_row(place, row | {"answers": pool(annotations)}, columns, labelled=bool(annotations))
     if isinstance(record, Record):
         record.annotators = len(annotations)
+        if record.answers is None:  # `--column answer=` said to read no answers.
+            record.labelled = False
     return record
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from augment.reading import limits
-from augment.reading.columns import Columns
+from augment.reading.columns import Columns, Roles
 from augment.reading.layouts import argilla, doccano, label_studio, mrqa, prodigy, retrieved
 from augment.reading.layouts.nested import (
     Reader,
@@ -16,28 +16,32 @@ from augment.reading.layouts.nested import (
     unwrapped,
 )
 from augment.reading.layouts.rows import ColumnProblem, StrayProblem, read_row, to_json
+from augment.reading.paths import steps_of
 from augment.reading.records import Item, NotADatasetError, Problem, Record, UnreadableFileError
 
 # After this many rows without the needed columns, and no other, the rest is taken to be the same.
 _PATIENCE = 100
 _MAX_DEPTH = 6
 
-# Each tool's name, how to tell its records, and how to read them. The first that matches is taken.
-_EXPORTS: list[tuple[str, Callable[[dict[str, Any], Columns], bool], Reader]] = [
-    ("MRQA", mrqa.is_passage, mrqa.read_passage),
-    ("MRQA", mrqa.is_question, mrqa.read_question),
-    ("Label Studio", label_studio.is_task, label_studio.read_task),
-    ("Label Studio", label_studio.is_flat_task, label_studio.read_flat_task),
-    ("Prodigy", prodigy.is_task, prodigy.read_task),
-    ("Argilla", argilla.is_record, argilla.read_record),
-    ("doccano", doccano.is_example, doccano.read_example),
-]
-# Every record of those tools has one of these.
-_FIELDS_OF_EXPORTS = {
-    *("qas", "detected_answers", "completions", "annotation_id", "responses", "external_id"),
-    *prodigy.OWN_FIELDS,
-    *doccano.SPAN_FIELDS,
-}
+
+class _Export(NamedTuple):
+    tool: str
+    # Each of its records has a field whose name ends with one of these.
+    fields: tuple[str, ...]
+    matches: Callable[[dict[str, Any], Columns], bool]
+    read: Reader
+
+
+# The first that matches a value reads it.
+_EXPORTS = (
+    _Export("MRQA", ("qas",), mrqa.is_passage, mrqa.read_passage),
+    _Export("MRQA", ("detected_answers",), mrqa.is_question, mrqa.read_question),
+    _Export("Label Studio", ("data",), label_studio.is_task, label_studio.read_task),
+    _Export("Label Studio", ("annotation_id",), label_studio.is_flat_task, label_studio.read_flat_task),
+    _Export("Prodigy", prodigy.OWN_FIELDS, prodigy.is_task, prodigy.read_task),
+    _Export("Argilla", ("responses", "-suggestion"), argilla.is_record, argilla.read_record),
+    _Export("doccano", doccano.SPAN_FIELDS, doccano.is_example, doccano.read_example),
+)
 
 
 class LayoutReader:
@@ -87,46 +91,54 @@ class LayoutReader:
             return [StrayProblem(place, "", reason, to_json(place, value))]
 
         names = tuple(value)
-        if _may_be_export(names):
-            for name, matches, read in _EXPORTS:
-                if matches(value, columns):
-                    self.name = name
-                    return read(place, value, columns)
+        for export in _possible_exports(names):
+            if export.matches(value, columns):
+                self.name = export.tool
+                return export.read(place, value, columns)
 
         roles = columns.match(names)
-        context, question = (value.get(roles.field_of(column)) for column in (roles.context, roles.question))
-        if type(question) is str:
-            if retrieved.is_list_of_passages(roles, context):
-                self.name = "passage lists"
-                return [retrieved.read_question(place, value, columns)]
-        elif depth < _MAX_DEPTH:
-            if (
-                isinstance(context, list | dict)
-                and roles.question
-                and not roles.paths
-                and (rows := transposed(value))
-            ):
-                return self._read_list(place, rows, depth)
-            if keys := question_keys(value, roles, columns):
-                self.name = (
-                    "SQuAD" if self.name == "SQuAD" else "SQuAD paragraphs" if "qas" in value else "nested"
-                )
-                return read_children(place, value, keys, "question", columns, read_question)
-            if (
-                roles.context
-                and not roles.question
-                and (roles.context == "paragraphs" or _holds_objects(context))
-            ):
-                self.name = "SQuAD"
-                read_paragraph = lambda at, paragraph, _: self._read_value(at, paragraph, depth + 1)  # noqa: E731
-                return read_children(
-                    place, value, [roles.field_of(roles.context)], "paragraph", columns, read_paragraph
-                )
-            if mrqa.is_header(value):
-                return []
-            if not isinstance(context, str) and (wrapped := unwrapped(value)) is not None:
-                return self._read_value(place, wrapped, depth + 1)
-        return [read_row(place, value, columns)]
+        context = value.get(roles.context_field)
+        if type(question := value.get(roles.question_field)) is not str and not _is_one_question(
+            roles, question
+        ):
+            if depth < _MAX_DEPTH and (nested := self._read_nested(place, value, roles, depth)) is not None:
+                return nested
+        elif (type(context) is not str or context[:1] == "[") and retrieved.is_list_of_passages(
+            roles, context
+        ):
+            self.name = "passage lists"
+            return (retrieved.read_question(place, value, columns),)
+        return (read_row(place, value, columns),)
+
+    def _read_nested(
+        self, place: str, value: dict[Any, Any], roles: Roles, depth: int
+    ) -> Iterable[Record | Problem] | None:
+        """The questions inside an object that is not one itself, or None where it shows none."""
+        columns, context = self._columns, value.get(roles.context_field)
+        if (
+            roles.question
+            and isinstance(context, list | dict)
+            and not roles.paths
+            and (rows := transposed(value))
+        ):
+            return self._read_list(place, rows, depth)
+        if keys := question_keys(value, roles, columns):
+            if self.name != "SQuAD":
+                self.name = "SQuAD paragraphs" if "qas" in value else "nested questions"
+            return read_children(place, value, keys, "question", columns, read_question)
+        holds_paragraphs = isinstance(context, list) and all(isinstance(each, dict) for each in context)
+        if not roles.question and (holds_paragraphs or roles.context == "paragraphs"):
+
+            def read_paragraph(at: str, paragraph: dict[str, Any], _: Columns) -> Iterable[Record | Problem]:
+                return self._read_value(at, paragraph, depth + 1)
+
+            self.name = "SQuAD" if roles.context == "paragraphs" else self.name
+            return read_children(place, value, [roles.context_field], "paragraph", columns, read_paragraph)
+        if mrqa.is_header(value):
+            return ()
+        if not isinstance(context, str) and (wrapped := unwrapped(value)) is not None:
+            return self._read_value(place, wrapped, depth + 1)
+        return None
 
     def _read_list(self, place: str, values: list[Any], depth: int) -> Iterator[Record | Problem]:
         for number, value in enumerate(values, 1):
@@ -134,11 +146,14 @@ class LayoutReader:
             yield from self._read_value(at, value, depth + 1)
 
 
+def _is_one_question(roles: Roles, field: Any) -> bool:
+    """Whether `--column` gives a path to a single question inside this field."""
+    if not roles.question or roles.question not in roles.paths:
+        return False
+    return not isinstance(field, list) or steps_of(roles.question)[1].isdecimal()
+
+
 @lru_cache(maxsize=256)
-def _may_be_export(names: tuple[str, ...]) -> bool:
+def _possible_exports(names: tuple[str, ...]) -> list[_Export]:
     """Nearly every row of a file has the same names, so most rows skip the tests for each tool."""
-    return any(name in _FIELDS_OF_EXPORTS or name.endswith(".responses") for name in names)
-
-
-def _holds_objects(value: Any) -> bool:
-    return isinstance(value, list) and all(isinstance(each, dict) for each in value)
+    return [export for export in _EXPORTS if any(name.endswith(export.fields) for name in names)]

@@ -8,7 +8,7 @@ from augment.reading.cells import as_offset
 from augment.reading.columns import Columns
 from augment.reading.layouts.nested import read_children
 from augment.reading.layouts.rows import read_row, row_problem
-from augment.reading.records import BadRecordError, Problem, Record
+from augment.reading.records import Answer, BadRecordError, Problem, Record
 
 
 def is_header(value: dict[str, Any]) -> bool:
@@ -50,7 +50,7 @@ def read_question(place: str, row: dict[str, Any], columns: Columns) -> list[Rec
     return [read_row(place, row, columns)]
 
 
-def _spans(detected: Any) -> list[dict[str, Any]]:
+def _spans(detected: Any) -> list[Answer]:
     """Offsets only: a detected answer's `text` can differ from the passage, in case or by a few letters."""
     if isinstance(detected, dict):  # Hugging Face's copy holds a dict of lists
         detected = [{"char_spans": spans} for spans in _list(detected.get("char_spans"))]
@@ -68,7 +68,7 @@ def _spans(detected: Any) -> list[dict[str, Any]]:
             offsets = [as_offset(offset) for offset in _list(span)]
             if len(offsets) != 2 or offsets[0] is None or offsets[1] is None:
                 raise BadRecordError(f"the char span {quoted(span)} is not a start and an end")
-            answers.append({"answer_start": offsets[0], "answer_end": offsets[1] + 1})  # ends are inclusive
+            answers.append(Answer(None, offsets[0], offsets[1] + 1))  # MRQA's ends are inclusive.
     return answers
 
 

@@ -21,18 +21,16 @@ def question_keys(parent: dict[str, Any], roles: Roles, columns: Columns) -> lis
     """The fields that hold questions which need the parent's passage."""
     if "qas" in parent:
         return ["qas"]
-    has_passage = isinstance(parent.get(roles.field_of(roles.context)), str | dict)
+    has_passage = isinstance(parent.get(roles.context_field), str | dict)
     keys = []
     for key, value in parent.items():
-        if not isinstance(value, list | dict) or key == roles.field_of(roles.context):
+        if not isinstance(value, list | dict) or key == roles.context_field:
             continue
         first = next(iter(_children(value)), None)
         if isinstance(first, dict) and (own := columns.match(tuple(first))).question:
             is_questions = has_passage or not own.context
         else:
-            is_named = key == roles.field_of(roles.question) or (
-                not value and _NAMED_FOR_QUESTIONS.match(key)
-            )
+            is_named = key == roles.question_field or (not value and _NAMED_FOR_QUESTIONS.match(key))
             is_questions = has_passage and isinstance(value, list) and bool(is_named)
         if is_questions:
             keys.append(key)
@@ -48,40 +46,44 @@ def read_children(
 ) -> Iterator[Record | Problem]:
     """Read each paragraph or question under `keys`, together with its parent's other fields."""
     roles, level = columns.match(tuple(parent)), "paragraph" if kind == "question" else "article"
+    inherited, children = dict(parent), []
+    for key in keys:
+        children += _children(inherited.pop(key))
     # The parent's own id must not pass for that of its questions.
-    inherited = {
-        f"{level}_{name}" if name == roles.id else name: value
-        for name, value in parent.items()
-        if name not in keys and not (name == roles.id and value == "")
-    }
-    children = [(key, child) for key in keys for child in _children(parent[key])]
+    if roles.id in inherited:
+        inherited = {
+            f"{level}_{name}" if name == roles.id else name: value
+            for name, value in inherited.items()
+            if name != roles.id or value != ""
+        }
     # CoQA and its like list the answers beside the questions, in the same order.
-    answer_fields = map(roles.field_of, (roles.answer, roles.answer_start, roles.answer_end))
-    beside = {name: _children(inherited[name]) for name in answer_fields if name in inherited}
-    prefix = f"{place}, {kind}" if place else kind
-    if uneven := [name for name, own in beside.items() if own and len(own) != len(children)]:
-        reason = f"it has {len(children)} {kind}s but {len(beside[uneven[0]])} of {quoted(uneven[0])}"
-        yield Problem(place, "", reason, to_json(place, parent))
-        return
-    for index, (key, child) in enumerate(children):
-        at = f"{prefix} {index + 1}"
-        if isinstance(child, str) and key == roles.question:
-            child = {key: child}
-        if not isinstance(child, dict):
-            yield Problem(at, "", f"the {kind} is not a JSON object", to_json(at, child))
-            continue
+    beside = {}
+    for name in roles.answer_fields:
+        if own := _children(inherited.get(name)):
+            if len(own) != len(children):
+                reason = f"it has {len(children)} {kind}s but {len(own)} of {quoted(name)}"
+                yield Problem(place, "", reason, to_json(place, parent))
+                return
+            beside[name] = own
+    for index, child in enumerate(children):
+        at = f"{place}, {kind} {index + 1}" if place else f"{kind} {index + 1}"
         if beside:
-            inherited |= {name: own[index] for name, own in beside.items() if own}
-        yield from read(at, _merged(inherited, child, level), columns)
+            inherited |= {name: own[index] for name, own in beside.items()}
+        if isinstance(child, dict):
+            yield from read(at, _merged(inherited, child, level), columns)
+        elif isinstance(child, str) and roles.question in keys:
+            yield from read(at, inherited | {roles.question: child}, columns)
+        else:
+            yield Problem(at, "", f"the {kind} is not a JSON object", to_json(at, child))
 
 
 def _children(value: Any) -> list[Any]:
     """The items of a list, also where it is stored as columns or by id, or where a lone item has no list."""
+    if isinstance(value, list):
+        return value
     if isinstance(value, dict):
         is_keyed_by_id = all(isinstance(each, dict) for each in value.values())
         return (is_keyed_by_id and unwrapped(value)) or transposed(value) or [value]
-    if isinstance(value, list):
-        return value
     return [] if value is None else [value]
 
 

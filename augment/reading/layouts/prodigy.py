@@ -30,7 +30,7 @@ def read_task(place: str, task: dict[str, Any], columns: Columns) -> Iterator[Re
     if task["answer"] != "accept":
         if roles.question:
             if roles.answer and columns.is_given("answer", roles.answer):
-                del row[roles.field_of(roles.answer)]
+                del row[roles.answer_fields[0]]
             yield read_annotated(place, row, columns, [])
         return
 

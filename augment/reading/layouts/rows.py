@@ -8,6 +8,7 @@ from typing import Any
 
 import orjson
 
+from augment.base.terminal import quoted
 from augment.corpus.schema import ORIGINAL
 from augment.reading import limits
 from augment.reading.answers import (
@@ -22,7 +23,9 @@ from augment.reading.cells import as_flag, as_text
 from augment.reading.columns import Columns, MissingColumnError, Roles
 from augment.reading.literals import parse_literal
 from augment.reading.paths import lifted
-from augment.reading.records import BLANK, NO_ANSWER, BadRecordError, Lineage, Problem, Record
+from augment.reading.records import BLANK, NO_ANSWER, Answer, BadRecordError, Lineage, Problem, Record
+
+_NONE: tuple[list[Answer], ...] = ([], [BLANK])
 
 
 class ColumnProblem(Problem):
@@ -66,16 +69,17 @@ def _record(place: str, row: dict[Any, Any], roles: Roles, labelled: bool | None
             raise MissingColumnError(
                 "it has numbers where a passage and a question are needed", has_none=True
             )
-        context, question = as_text(context, "context"), as_text(question, "question")
+        context, question = as_text(context or "", "context"), as_text(question, "question")
     if not context or context.isspace():
         raise BadRecordError("the context is empty; every question needs its passage beside it")
     if not question or question.isspace():
         raise BadRecordError("the question is empty")
 
+    own_id, title = row.get(roles.id, ""), row.get(roles.title, "")
     record = Record(
         place,
-        as_text(row.get(roles.id), "id").strip(),
-        as_text(row.get(roles.title), "title"),
+        (own_id if type(own_id) is str else as_text(own_id, "id")).strip(),
+        title if type(title) is str else as_text(title, "title"),
         context,
         question,
         in_squad_shape(row.get(roles.answer)),
@@ -88,12 +92,22 @@ def _record(place: str, row: dict[Any, Any], roles: Roles, labelled: bool | None
     others = {name: row[name] for name in roles.others if name in row} if roles.others else {}
     if (
         record.answers is None
-        or roles.answer_start
-        or roles.answer_end
+        or len(roles.answer_fields) != 1
+        or roles.paths
         or roles.further_answers
         or "answer_category" in others
     ):
         _read_answer_columns(record, row, roles, others)
+    for name in roles.spare_answers:
+        if (
+            record.answers in _NONE
+            and not record.unanswerable
+            and read_answers(row[name], None, None, context, []) not in _NONE
+        ):
+            raise BadRecordError(
+                f"its answer is blank but {quoted(name)} is not; name the column that counts with "
+                "--column answer=NAME"
+            )
     if roles.has_domain and (roles.from_corpus or isinstance(row["domain"], str)):
         record.domain = as_text(row["domain"], "domain")
 
@@ -113,9 +127,9 @@ def _read_answer_columns(record: Record, row: dict[Any, Any], roles: Roles, othe
     if not (roles.answer or roles.answer_start):
         return
     value, start, context = row.get(roles.answer), row.get(roles.answer_start), record.context
-    # An answer column is read as ranges only by its name, because 10:30 is also a time of day.
-    ranges = value if "range" in (roles.answer or "").lower() else None if roles.answer else start
-    if annotations := read_ranges(ranges, others.get("validated_answers"), context):
+    if roles.ranges and (
+        annotations := read_ranges(row[roles.ranges], others.get("validated_answers"), context)
+    ):
         record.answers, record.annotators = pool(annotations), len(annotations)
         return
 
@@ -124,16 +138,16 @@ def _read_answer_columns(record: Record, row: dict[Any, Any], roles: Roles, othe
     for names in roles.further_answers:
         text, further_start, further_end = map(row.get, names)
         answers += read_answers(text, further_start, further_end, context, leftovers)
-    if roles.further_answers and (filled := [answer for answer in answers if answer != BLANK]):
-        answers, record.annotators = filled, len(filled)
-    if verdict := by_category(others.get("answer_category")):
+    if roles.further_answers:
+        record.annotators = len(answers) - answers.count(BLANK)
+    if others and (verdict := by_category(others.get("answer_category"))):
         answers = [verdict]
     # A path to DROP's spans leaves its numbers and dates behind, and those questions do have answers.
     if not answers and (fault := max(map(computed_answer_fault, others.values()), default="")):
         raise BadRecordError(fault)
-    record.answers = answers[:1] if set(answers) == {BLANK} else answers
+    record.answers = answers
 
-    if holds_own_offsets(value):
+    if type(value) is not str and holds_own_offsets(value):
         others.update({name: row[name] for name in (roles.answer_start, roles.answer_end) if name})
     if leftovers:
         others["answer_fields"] = leftovers

@@ -53,3 +53,15 @@ def refusal(data, **options):
     with pytest.raises(AugmentError) as caught:
         read_table(data, ReadOptions(**options))
     return str(caught.value)
+
+
+def by_question(data, **options):
+    """Each question's answer texts, or None where it is unlabelled."""
+    rows = read_rows(data, **options)
+    assert len({row["question"] for row in rows}) == len(rows)
+    assert all(row["context"].startswith(*span) for row in rows for span in spans(row))
+    return {row["question"]: row["answers"]["text"] if row["labelled"] else None for row in rows}
+
+
+def notes(data, **options):
+    return "\n".join(read_table(data, ReadOptions(**options))[1].notes)

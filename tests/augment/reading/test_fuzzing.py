@@ -15,6 +15,7 @@ from augment.reading import ReadOptions, read_table
 from augment.reading.literals import parse_literal
 from tests.augment.reading.samples import FERRY, HEADER, question, spans
 from tests.augment.reading.test_cases import CASES, EXPECTED
+from tests.augment.reading.test_exports import DAWN, prodigy
 from tests.augment.reading.test_layouts import qa, span_result, squad, task
 
 MANY = settings(max_examples=400)
@@ -48,6 +49,24 @@ DOCUMENTS = [
     [task(1, {"result": [span_result(), {"type": "choices", "value": {"choices": ["Yes"]}}]})],
     [task(1, {"result": [span_result()]}, text=FERRY)],
     [{"id": 1, "text": FERRY, "meta": {"question": "When?"}, "label": [[17, 24, "A"]]}],
+    [prodigy("When?", "accept", spans=[DAWN]), prodigy("When?", "reject")],
+    [{"fields": {"context": FERRY, "question": "When?"}, "responses": {"answer": [{"value": [DAWN]}]}}],
+    [{"question": "When?", "passages": [FERRY, {"text": FERRY}], "answers": ["dawn"], "gold": 1}],
+    {
+        "b": {
+            "passage": FERRY,
+            "qa": [{"question": "When?", "answer": {"number": "", "date": {}, "spans": ["dawn"]}}],
+        }
+    },
+    [{"story": f"{FERRY} CANNOTANSWER", "questions": ["When?", "When?"], "answers": ["Dawn | dusk", "N/A"]}],
+    [
+        {
+            "text": FERRY,
+            "question": "When?",
+            "answer_char_ranges": "17:24|None",
+            "validated_answers": {"none": 1},
+        }
+    ],
 ]
 KEYS = "id text context question answers answer_start start end qas paragraphs data label result value"
 ODD_TEXT = st.sampled_from(

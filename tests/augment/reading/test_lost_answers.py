@@ -13,6 +13,7 @@ LAMP = "The lamp gives a warm light and the long cord reaches far."
 @pytest.mark.parametrize(
     ("header", "rows", "cause"),
     [
+        ("answers,answer_text", ["lamp,lamp"] * 200 + [",cord"], 'blank but "answer_text" is not'),
         ("gold answer,is_impossible", ["lamp,false"], "may hold answers"),
         ("gold answer,answer_start", ["lamp,"], "may hold answers"),
         ("Antwort,start,end", ["a warm light,15,26", "the long cord,32,44"], "characters-inclusive"),
