@@ -1,22 +1,23 @@
 """Ask a model questions: cut the passages into windows, read many at a time, and decode the answers."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, starmap, tee
 from pathlib import Path
-from typing import Any, Literal, TypeAlias, Unpack
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Unpack
 
 import numpy as np
+from tokenizers import Tokenizer
 
 from trainer.data.metrics import words_of
 from trainer.errors import TrainerError
+from trainer.extras import RUNTIME, TORCH, require
 from trainer.files import AnyPath
 from trainer.keywords import AnswerKeywords
 from trainer.model.calibration import Calibration
 from trainer.model.decoding import Answer, Candidate, Scored, decode, separate_candidates
-from trainer.model.folder import READER_FILE, read_record
-from trainer.model.hardware import choose_device
-from trainer.model.network import Network
-from trainer.model.pretrained import Pretrained, load_pretrained
+from trainer.model.folder import READER_FILE, read_record, refuse_unfinished
+from trainer.model.onnx import OnnxNetwork, is_exported, only_answers
 from trainer.model.windows import Window, Windower
 from trainer.options import (
     DECODER,
@@ -28,6 +29,11 @@ from trainer.options import (
     StoredOptions,
     checked,
 )
+
+# An exported model is read without torch, so the torch back end is imported only where it is used.
+if TYPE_CHECKING:
+    from trainer.model.network import Network
+    from trainer.model.pretrained import Pretrained
 
 # One text, or the several that a retriever found.
 Passages: TypeAlias = str | Iterable[str]
@@ -43,14 +49,15 @@ class Reader:
     >>> reader.answer("When does the ferry leave?", ["Tickets cost four euros.", "It leaves at noon."])
     Answer(text='noon', start=13, end=17, score=..., passage=1)
 
-    An option that is not given comes from the model folder, or else has its default. Training passes the
-    model that it has loaded, which then stays trainable.
+    An option that is not given comes from the model folder, or else has its default. A folder that `export`
+    wrote runs on ONNX Runtime, and any other model on torch. Training passes the model that it has loaded,
+    which then stays trainable.
     """
 
-    def __init__(self, model: AnyPath | Pretrained, **options: Unpack[AnswerKeywords]) -> None:
+    def __init__(self, model: "AnyPath | Pretrained", **options: Unpack[AnswerKeywords]) -> None:
         given = checked(AnswerOptions, options)
-        pretrained = model if isinstance(model, Pretrained) else load_trained(model)
-        self.name = pretrained.name
+        self.name = os.fspath(model) if isinstance(model, str | os.PathLike) else model.name
+        refuse_unfinished(Path(self.name))
         stored = stored_options(self.name)
 
         self.min_answer_tokens = given.min_answer_tokens
@@ -63,11 +70,21 @@ class Reader:
         self.calibration = Calibration(*stored.calibration or ())
         self.no_answer = _no_answer(self.name, given, stored)
 
-        self.windower = _windower(pretrained, given, stored)
-        device = choose_device(given.device)
-        self.network = Network(pretrained.model, self.windower.passage_type, device, given.precision)
-        if pretrained is not model:
-            self.network.freeze()
+        self._back_end: Network | OnnxNetwork
+        if is_exported(self.name):
+            require(RUNTIME, "onnx", f"The exported model {self.name!r}")
+            self._back_end = exported = OnnxNetwork(Path(self.name), given)
+            self.windower = _windower(self.name, exported.tokenizer, exported.longest_window, given, stored)
+        else:
+            require(TORCH, "train", f"{self.name!r} is not a folder that `qa-train export` wrote, so it")
+            self.windower, self._back_end = _on_torch(model, given, stored)
+
+    @property
+    def network(self) -> "Network":
+        """The torch module, for training and for what else needs more than logits."""
+        if isinstance(self._back_end, OnnxNetwork):
+            raise only_answers(self.name)
+        return self._back_end
 
     @property
     def no_answer_threshold(self) -> float | None:
@@ -124,7 +141,7 @@ class Reader:
         # A GPU reads one group while the host tokenises the next.
         for group in self._groups(pairs):
             yield from started
-            started = _with_logits(group, self.network.logits([w for _, windows in group for w in windows]))
+            started = _with_logits(group, self._back_end.logits([w for _, windows in group for w in windows]))
         yield from started
 
     def settings(self, threshold: float | None) -> dict[str, Any]:
@@ -163,7 +180,9 @@ def stored_options(model: str) -> StoredOptions:
     return checked(StoredOptions, read_record(path), str(path))
 
 
-def load_trained(model: AnyPath) -> Pretrained:
+def load_trained(model: AnyPath) -> "Pretrained":
+    from trainer.model.pretrained import load_pretrained
+
     pretrained = load_pretrained(model)
     if not pretrained.head_is_trained:
         raise TrainerError(
@@ -204,14 +223,29 @@ def _checked(question: str, passages: Passages) -> tuple[str, list[str]]:
     return question, texts
 
 
-def _windower(pretrained: Pretrained, given: AnswerOptions, stored: StoredOptions) -> Windower:
-    limit = pretrained.longest_window
+def _on_torch(
+    model: "AnyPath | Pretrained", given: AnswerOptions, stored: StoredOptions
+) -> tuple[Windower, "Network"]:
+    from trainer.model.hardware import choose_device
+    from trainer.model.network import Network
+
+    pretrained = load_trained(model) if isinstance(model, str | os.PathLike) else model
+    tokenizer = pretrained.tokenizer.backend_tokenizer
+    windower = _windower(pretrained.name, tokenizer, pretrained.longest_window, given, stored)
+    network = Network(pretrained.model, windower.passage_type, choose_device(given.device), given.precision)
+    if pretrained is not model:
+        network.freeze()
+    return windower, network
+
+
+def _windower(
+    name: str, tokenizer: Tokenizer, limit: int, given: AnswerOptions, stored: StoredOptions
+) -> Windower:
     max_length = given.max_length or stored.max_length or min(MAX_LENGTH, limit)
     if max_length > limit:
         raise TrainerError(
-            f"{pretrained.name!r} takes windows of at most {limit} tokens, not {max_length}. "
-            "Lower --max-length."
+            f"{name!r} takes windows of at most {limit} tokens, not {max_length}. Lower --max-length."
         )
     stored_overlap = stored.overlap if max_length == stored.max_length else None
     overlap = next(n for n in (given.overlap, stored_overlap, min(OVERLAP, max_length // 3)) if n is not None)
-    return Windower(pretrained.tokenizer.backend_tokenizer, max_length, overlap)
+    return Windower(tokenizer, max_length, overlap)
