@@ -31,7 +31,7 @@ from trainer.model.folder import (
 from trainer.model.pretrained import Pretrained, save
 from trainer.training.result import model_card
 
-_USUAL_FILES = ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json")
+_USUAL_FILES = ("config.json", "model.onnx", "model.safetensors", "tokenizer.json", "tokenizer_config.json")
 
 
 class RunFolder:
@@ -124,17 +124,21 @@ class RunFolder:
 
     def publish(
         self,
-        pretrained: Pretrained,
+        pretrained: Pretrained | None,
         reader: dict[str, Any],
         record: dict[str, Any],
         write_others: Callable[[Path], None] = lambda staging: None,
     ) -> None:
-        """Write the model's files beside the earlier model's, and swap the two once all are whole."""
+        """Write the model's files beside the earlier model's, and swap the two once all are whole.
+
+        An exported model is no `Pretrained`, and `write_others` writes all of it.
+        """
         record = record | {"version": version("qa-aug")}
         shutil.rmtree(self._staging, ignore_errors=True)
         with self.writing():
             self._staging.mkdir()
-            save(pretrained, self._staging)
+            if pretrained:
+                save(pretrained, self._staging)
             write_record(self._staging / READER_FILE, reader)
             (self._staging / CARD_FILE).write_text(model_card(record), encoding="utf-8")
             write_others(self._staging)

@@ -14,7 +14,7 @@ from trainer.training.summary import Record, notes, score_tables
 
 _CARD_HEAD = """\
 ---
-library_name: transformers
+library_name: {library}
 pipeline_tag: question-answering
 ---
 
@@ -67,7 +67,7 @@ class TrainResult(JupyterMixin):
 
 def model_card(record: Record) -> str:
     sections = [
-        _CARD_HEAD,
+        _CARD_HEAD.format(library="onnx" if record["stage"] == "export" else "transformers"),
         f"Made by `qa-train {record['stage']}` {record['version']}. `trainer.Reader` answers with it, using "
         "the settings in `reader.json`.\n",
         "## Results\n",

@@ -25,6 +25,8 @@ def score_tables(record: Record) -> Iterator[Table]:
 def notes(record: Record) -> list[str]:
     if record["stage"] == "average":
         return [f"The mean of {len(record['models'])} models: {', '.join(record['models'])}."]
+    if record["stage"] == "export":
+        return list(_export_notes(record))
     leaks = Leaks(**record["leaks"])
     about_data = [str(leaks)] if leaks != Leaks() else []
     own = _adapt_notes(record) if record["stage"] == "adapt" else _stage_notes(record)
@@ -52,6 +54,20 @@ def _stage_notes(record: Record) -> Iterator[str]:
         yield "The starting model scored higher: this training did not help on validation."
     yield "These questions chose the checkpoint, so the score is optimistic."
     yield f"Kept step {record['best_step']} of {record['steps']}."
+
+
+def _export_notes(record: Record) -> Iterator[str]:
+    size = record["bytes"]
+    sizes = f"{size / 1e6:,.0f} MB, {size / record['fp32_bytes']:.0%} of its size in fp32"
+    in_int8 = record["layers"] - len(record["fp32_layers"])
+    yield f"Exported {record['model']} with {in_int8} of its {record['layers']} layers in int8: {sizes}."
+    if not record["validation"]:
+        yield "Checked on built-in English questions only. --val measures the change in F1 on yours."
+        return
+    f1, em = (Interval(**record["change"][metric]) for metric in ("f1", "em"))
+    yield f"F1 changed by {f1} and EM by {em}, with 95% intervals."
+    if record["passages"] < MIN_PASSAGES:
+        yield f"With fewer than {MIN_PASSAGES} passages the intervals are too narrow."
 
 
 def _side_by_side(record: Record) -> Iterator[Table]:
