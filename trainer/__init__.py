@@ -7,11 +7,13 @@ if TYPE_CHECKING:
     from trainer.adaptation.adapt import adapt as adapt
     from trainer.errors import TrainerError as TrainerError
     from trainer.experiments.running import run as run
+    from trainer.exporting.export import export as export
     from trainer.model.decoding import Answer as Answer
     from trainer.model.reader import Reader as Reader
     from trainer.scoring.compare import compare as compare
     from trainer.scoring.evaluate import evaluate as evaluate
     from trainer.scoring.evaluate import predict as predict
+    from trainer.scoring.stress import stress as stress
     from trainer.synthesis.ask import ask as ask
     from trainer.synthesis.filter import filter_copies as filter_copies
     from trainer.synthesis.label import label as label
@@ -32,11 +34,13 @@ _HOMES = {
     "baseline": "training.stages",
     "compare": "scoring.compare",
     "evaluate": "scoring.evaluate",
+    "export": "exporting.export",
     "filter_copies": "synthesis.filter",
     "finetune": "training.stages",
     "label": "synthesis.label",
     "predict": "scoring.evaluate",
     "run": "experiments.running",
+    "stress": "scoring.stress",
 }
 __all__ = list(_HOMES)
 
