@@ -11,7 +11,6 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +20,7 @@ import augment
 import trainer
 from augment import AugmentError
 from trainer import TrainerError
+from trainer.extras import require_for
 from trainer.model.tuning import tune_process
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -334,14 +334,14 @@ training = together(
 
 @click.group(cls=Commands, context_settings=SETTINGS)
 @click.version_option(package_name="qa-aug")
-def qa_train() -> None:
+@click.pass_context
+def qa_train(ctx: click.Context) -> None:
     """Train extractive QA readers, and tell with error bars what helped.
 
     DATA is a file in any format that qa-aug reads, a folder of files or a corpus.
     """
-    wants_help = not {"-h", "--help"}.isdisjoint(sys.argv)
-    if not wants_help and not all(map(find_spec, ("torch", "transformers", "accelerate", "matplotlib"))):
-        raise click.ClickException('qa-train needs the train extra: pip install "qa-aug[train]"')
+    if {"-h", "--help"}.isdisjoint(sys.argv):
+        require_for(str(ctx.invoked_subcommand))
     tune_process()
 
 
@@ -412,6 +412,15 @@ def finetune(**options: Any) -> None:
 def average(**options: Any) -> None:
     """Average the weights of runs that began from the same model."""
     show(trainer.average(progress=True, **keywords(options)))
+
+
+@train_command("ScoringOptions", "qa-train export reader --val val.json --out shipped")
+@together(click.argument("model"), out_folder)
+@data_option("--val", "Questions on which the export may lose 1 F1 at most.", required=False)
+@together(language, as_json, reading, overwrite)
+def export(as_json: bool, **options: Any) -> None:
+    """Write a small, quick int8 ONNX model that answers without torch."""
+    show(trainer.export(progress=True, **keywords(options)), as_json=as_json)
 
 
 @train_command("FilterOptions", "qa-train filter corpus --model tuned --out filtered", name="filter")

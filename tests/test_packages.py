@@ -55,10 +55,10 @@ def test_heavy_libraries_wait_until_needed(arguments, unwanted, tmp_path):
 
 
 def test_a_missing_extra_gets_one_line():
-    result = python("import sys, cli; sys.modules['torch'] = None; cli.qa_train(['evaluate', 'x'])")
+    result = python("import sys, cli; sys.modules['torch'] = None; cli.qa_train(['finetune'])")
     assert result.returncode == 1
     assert result.stderr.splitlines() == [
-        'Error: qa-train needs the train extra: pip install "qa-aug[train]"'
+        'Error: qa-train finetune needs the train extra: pip install "qa-aug[train]"'
     ]
 
 
