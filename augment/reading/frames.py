@@ -25,7 +25,7 @@ _ALREADY_PLAIN = frozenset({str, int, bool, type(None)})
 
 
 @dataclass(frozen=True)
-class Rows:
+class GivenRows:
     """`name` stands for the rows in messages. They are an Arrow table, or values such as JSON gives."""
 
     name: str
@@ -52,7 +52,7 @@ class Rows:
         return sink.sha256.hexdigest(), sink.size
 
 
-def parts_of(data: Data | Rows) -> list[str | os.PathLike[str] | Rows]:
+def parts_of(data: Data | GivenRows) -> list[str | os.PathLike[str] | GivenRows]:
     """The paths and the rows in memory that `data` is, or is a list of."""
     if isinstance(data, str | os.PathLike):
         return [data]
@@ -65,26 +65,27 @@ def parts_of(data: Data | Rows) -> list[str | os.PathLike[str] | Rows]:
     return [part if isinstance(part, str | os.PathLike) else as_rows(part) for part in parts]
 
 
-def as_rows(data: Any) -> Rows:
-    if isinstance(data, Rows):
+def as_rows(data: Any) -> GivenRows:
+    if isinstance(data, GivenRows):
         return data
     if is_table(data):
-        return Rows("the table", pa.table(data))
+        return GivenRows("the table", pa.table(data))
     if is_a(data, "polars", "DataFrame"):
-        return Rows("the frame", data.to_arrow())
+        return GivenRows("the frame", data.to_arrow())
     if is_a(data, "datasets", "Dataset"):
-        return Rows("the dataset", data.with_format("arrow")[:])
+        return GivenRows("the dataset", data.with_format("arrow")[:])
     if is_a(data, "pandas", "DataFrame"):
-        return Rows("the frame", _pandas_rows(data))
-    if is_a(data, "datasets", "DatasetDict"):
+        return GivenRows("the frame", _pandas_rows(data))
+    if isinstance(data, Mapping) and data and all(map(_is_frame, data.values())):
         raise AugmentError(
             f"The data has the splits {', '.join(map(quoted, data))}. Choose one, as in data['train']."
         )
     if isinstance(data, Mapping):
-        return Rows("the dict", _transposed(data.items()) if is_columns(data) else [plain(data)])
+        return GivenRows("the dict", _transposed(data.items()) if is_columns(data) else [plain(data)])
     if isinstance(data, list | tuple) and (not data or isinstance(data[0], Mapping)):
-        return Rows("the list", list(map(plain, data)))
-    raise AugmentError(f"The data is of type {type(data).__name__}. Give a path, {KINDS}.")
+        return GivenRows("the list", list(map(plain, data)))
+    items = f" of {type(data[0]).__name__}" if isinstance(data, list | tuple) else ""
+    raise AugmentError(f"The data is of type {type(data).__name__}{items}. Rows in memory must be {KINDS}.")
 
 
 def is_a(value: object, library: str, name: str) -> bool:
@@ -98,7 +99,10 @@ def is_table(value: object) -> bool:
 
 def is_columns(data: Mapping[Any, Any]) -> bool:
     """Whether the dict holds columns, and is neither one row nor a document such as SQuAD's."""
-    return list(data) != ["data"] and all(map(_is_column, data.values()))
+    columns = list(data.values())
+    if not all(map(_is_column, columns)):
+        return False
+    return not all(isinstance(next(iter(column), None), Mapping) for column in columns)
 
 
 def plain(value: Any) -> Any:
@@ -121,6 +125,11 @@ def plain(value: Any) -> Any:
 def named_levels(frame: Any) -> list[Any]:
     """The levels of a pandas frame's index that count as columns."""
     return [name for name in frame.index.names if name is not None and name not in frame.columns]
+
+
+def _is_frame(value: object) -> bool:
+    classes = (("polars", "DataFrame"), ("pandas", "DataFrame"), ("datasets", "Dataset"))
+    return is_table(value) or any(is_a(value, *each) for each in classes)
 
 
 def _is_from_frame_library(value: object) -> bool:

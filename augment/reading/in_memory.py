@@ -7,7 +7,7 @@ from augment.base.files import Location
 from augment.reading.bare import BareReader, NotBareError
 from augment.reading.collector import Collector
 from augment.reading.columns import Columns
-from augment.reading.frames import Rows
+from augment.reading.frames import GivenRows
 from augment.reading.inputs import Input
 from augment.reading.one_file import read_items
 from augment.reading.options import ReadOptions
@@ -19,7 +19,7 @@ DOMAIN = "data"
 
 
 def read_in_memory(
-    rows: Rows,
+    rows: GivenRows,
     bare_passages: bool,
     columns: Columns,
     options: ReadOptions,
@@ -44,7 +44,7 @@ def read_in_memory(
 
 
 def _read_bare(
-    rows: Rows, file: InputFile, options: ReadOptions, collector: Collector, report: ReadReport
+    rows: GivenRows, file: InputFile, options: ReadOptions, collector: Collector, report: ReadReport
 ) -> bool:
     """Return whether the rows were passages without questions."""
     reader = BareReader(options)

@@ -18,7 +18,7 @@ from augment.corpus.schema import SCHEMA
 from augment.reading import limits
 from augment.reading.bare import holds_questions
 from augment.reading.collector import Collector
-from augment.reading.frames import Rows, parts_of
+from augment.reading.frames import GivenRows, parts_of
 from augment.reading.in_memory import read_in_memory
 from augment.reading.inputs import Input, find_inputs, named_after_argument
 from augment.reading.one_file import read_bare, read_questions
@@ -49,7 +49,7 @@ class Source:
 
 @contextmanager
 def open_source(
-    data: Data | Rows,
+    data: Data | GivenRows,
     options: ReadOptions = DEFAULT_OPTIONS,
     *,
     bare_passages: bool = False,
@@ -73,7 +73,7 @@ def open_source(
     try:
         with _rare_cycle_collection(), ExitStack() as pipes:
             for argument in _arguments(data, report.notes, bare_passages, every_split):
-                if isinstance(argument, Rows):
+                if isinstance(argument, GivenRows):
                     read_in_memory(argument, bare_passages, columns, options, collector, report)
                     continue
                 files = [_reopenable(each, pipes) if bare_passages else each for each in argument]
@@ -109,20 +109,20 @@ def read_table(data: Data, options: ReadOptions = DEFAULT_OPTIONS) -> tuple[pa.T
 
 
 def _arguments(
-    data: Data | Rows, notes: list[str], prose: bool, every_split: bool
-) -> list[Rows | list[Input]]:
+    data: Data | GivenRows, notes: list[str], prose: bool, every_split: bool
+) -> list[GivenRows | list[Input]]:
     """What each argument holds, in their order: its rows, or its files."""
     parts = parts_of(data)
 
     def files(stop: int, notes: list[str]) -> list[list[Input]]:
-        paths = [part for part in parts[:stop] if not isinstance(part, Rows)]
+        paths = [part for part in parts[:stop] if not isinstance(part, GivenRows)]
         inputs = find_inputs(paths, notes, prose=prose, every_split=every_split) if paths or not parts else []
         return [list(group) for _, group in groupby(inputs, attrgetter("argument"))]
 
     # The files are found together, since one that is named twice is read once and namesakes are told apart.
-    arguments: list[Rows | list[Input]] = [*files(len(parts), notes)]
+    arguments: list[GivenRows | list[Input]] = [*files(len(parts), notes)]
     for position, part in reversed(list(enumerate(parts))):
-        if isinstance(part, Rows):
+        if isinstance(part, GivenRows):
             arguments.insert(len(files(position, [])), part)
     return arguments
 

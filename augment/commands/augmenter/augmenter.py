@@ -17,7 +17,7 @@ from augment.ops.passage import Operation
 from augment.options import AugmentOptions
 from augment.parallel.tasks import cut_blocks
 from augment.reading import Data, InvalidDataError, ReadOptions, ReadReport, Source, open_source
-from augment.reading.frames import KINDS, Rows, as_rows
+from augment.reading.frames import KINDS, GivenRows, as_rows
 from augment.reading.options import DEFAULT_OPTIONS, Frame
 from augment.text.terms import UserTerms
 from augment.writing.shards import check_spans
@@ -89,10 +89,10 @@ class Augmenter:
         given = as_rows(rows)
         values = [row for _, row in given.items()]
         own = OwnColumns(values, self._read)
-        tables = list(self._augmented(Rows(given.name, values), own, int(seed))) if values else []
+        tables = list(self._augmented(GivenRows(given.name, values), own, int(seed))) if values else []
         return rebuilt(rows, own.result(pa.concat_tables(tables) if tables else SCHEMA.empty_table()))
 
-    def _augmented(self, rows: Rows, own: OwnColumns, seed: int) -> Iterator[pa.Table]:
+    def _augmented(self, rows: GivenRows, own: OwnColumns, seed: int) -> Iterator[pa.Table]:
         places: dict[str, str] = {}
         try:
             with open_source(

@@ -45,8 +45,10 @@ def _table(table: pa.Table, result: Result) -> pa.Table:
 
 
 def _polars_frame(frame: Any, result: Result) -> Any:
-    made = sys.modules["polars"].from_arrow(pa.table(_as_arrow(result, frame.head(0).to_arrow().schema)))
-    return made if result.origins is None else frame[np.array(result.origins, int)].with_columns(*made)
+    polars = sys.modules["polars"]
+    own = {} if result.origins is None else frame[np.array(result.origins, int)].to_dict()
+    made = polars.from_arrow(pa.table(_as_arrow(result, frame.head(0).to_arrow().schema)))
+    return polars.DataFrame(list((own | made.to_dict()).values()))
 
 
 def _dataset(dataset: Any, result: Result) -> Any:

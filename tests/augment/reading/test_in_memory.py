@@ -98,6 +98,8 @@ def test_some_of_a_corpuss_columns_keep_their_meaning(tmp_path, own):
 
 
 def test_what_is_no_data_is_refused_with_the_remedy():
+    assert "data['train']" in refusal({"train": pd.DataFrame(ROWS), "test": pd.DataFrame(ROWS)})
+    assert '"train", "test"' in refusal({"train": ROWS, "test": ROWS})
     assert "differ in length" in refusal({"context": [FERRY], "question": ["A?", "B?"]})
     assert "no question column" in refusal([{"context": FERRY, "prompt text": "When?"}])
     assert "row 2" in refusal([ROWS[0], None])
