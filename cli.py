@@ -464,6 +464,17 @@ def evaluate(as_json: bool, **options: Any) -> None:
     show(trainer.evaluate(progress=True, **keywords(options)), as_json=as_json)
 
 
+@train_command("StressOptions", "qa-train stress val.json --model tuned --report stress.html")
+@together(data_argument, model_option(required=True))
+@option("--sample", metavar="N|all", help="The number of questions to use.")
+@option("--ops", otherwise="all but cloze", help="The operations to try, as in typo,decoy.")
+@option("--lang", metavar="CODE", help="The data's language, for the operations and for scoring.")
+@together(seed, page, as_json, answering, precision_target, reading, overwrite)
+def stress(as_json: bool, **options: Any) -> None:
+    """Score a model on changed copies of the questions, and among passages that lack the answer."""
+    show(trainer.stress(progress=True, **keywords(options)), as_json=as_json)
+
+
 @train_command("AnswerOptions", "qa-train predict questions.jsonl --model tuned --out answers.csv")
 @together(data_argument, model_option(required=True))
 @option("--out", required=True, metavar="FILE", help="A .json, .csv or .parquet file.")
