@@ -6,10 +6,12 @@ import re
 import string
 
 import pytest
+from click.testing import CliRunner
 from rich.console import Console
 
+import cli
 from tests.browser import MARKUP, look_at
-from tests.tiny import PLACES, row, table, toy
+from tests.tiny import PLACES, row, table, toy_rows
 from trainer.errors import TrainerError
 from trainer.model.calibration import Calibration
 from trainer.model.decoding import NO_CANDIDATE, Candidate
@@ -143,8 +145,13 @@ def test_the_page(tmp_path):
     assert MARKUP in page["text"]
 
 
-def test_a_real_reader_under_every_operation(trained_model):
-    result = json.loads(json.dumps(stress(toy(12, 1), model=trained_model).to_dict(), allow_nan=False))
+def test_the_command_with_a_real_reader_under_every_operation(trained_model, tmp_path):
+    data, page = tmp_path / "val.jsonl", tmp_path / "a.html"
+    data.write_text("\n".join(map(json.dumps, toy_rows(20, 1))))
+    arguments = ["stress", data, "--model", trained_model, "--sample", 12, "--json", "--report", page]
+    run = CliRunner().invoke(cli.qa_train, list(map(str, arguments)), catch_exceptions=False)
+    result = json.loads(run.stdout, parse_constant=pytest.fail)
+    assert "F1 under each operation" in page.read_text()
     assert result["f1"]["mean"] > 90
     assert {"rd", "typo", "spoken"} <= result["operations"].keys()
     assert "Optimistic: 12 of these questions chose this model's checkpoint." in result["notes"]
