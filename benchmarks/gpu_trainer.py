@@ -24,6 +24,8 @@ def cut_windows(tokenizer: Any, questions: pa.Table) -> transformers.BatchEncodi
 
 def build(folder: Path, out: Path, **settings: Any) -> transformers.Trainer:
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    # The Trainer is quicker without cuDNN's attention, which plans anew for each length.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     on_gpu = torch.cuda.is_available()
     has_bf16 = not on_gpu or torch.cuda.is_bf16_supported(including_emulation=False)
     arguments = transformers.TrainingArguments(
@@ -46,8 +48,7 @@ def build(folder: Path, out: Path, **settings: Any) -> transformers.Trainer:
     peer = transformers.Trainer(
         transformers.AutoModelForQuestionAnswering.from_pretrained(folder),
         arguments,
-        # With few lengths, cuDNN seldom has to plan its attention anew.
-        transformers.DataCollatorWithPadding(tokenizer, pad_to_multiple_of=64),
+        transformers.DataCollatorWithPadding(tokenizer, pad_to_multiple_of=8),
         processing_class=tokenizer,
     )
     peer.remove_callback(transformers.PrinterCallback)
@@ -56,7 +57,7 @@ def build(folder: Path, out: Path, **settings: Any) -> transformers.Trainer:
 
 def train(folder: Path, questions: pa.Table, epochs: int, out: Path) -> int:
     """Returns the number of steps."""
-    peer = build(folder, out, num_train_epochs=epochs, dataloader_num_workers=2)
+    peer = build(folder, out, num_train_epochs=epochs)
     windows, answers = cut_windows(peer.processing_class, questions), questions["answers"].to_pylist()
     peer.train_dataset = []
     for number, row in enumerate(windows["overflow_to_sample_mapping"]):

@@ -39,7 +39,7 @@ def test_each_family_learns_on_a_card(family, precision, tmp_path):
 
 
 @pytest.mark.parametrize("precision", ["fp16", "bf16"])
-@pytest.mark.parametrize("family", ["roberta", "modernbert"])
+@pytest.mark.parametrize("family", ["roberta", "modernbert", "deberta-v2"])
 def test_graphs_take_the_steps_that_plain_passes_take(family, precision, tmp_path, monkeypatch):
     """With dropout, every loss, several shapes, and validation between the steps."""
     start = tiny.save_model(tmp_path / "start", family)

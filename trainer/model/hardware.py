@@ -14,7 +14,7 @@ from trainer.errors import TrainerError
 from trainer.options import Device, Precision
 
 DTYPES = {"bf16": torch.bfloat16, "fp16": torch.float16, "fp32": torch.float32}
-# cuDNN's kernel is left out: it is slow to plan each new shape, and it spoilt ModernBERT's gradients.
+# cuDNN's kernel is left out: it plans each new shape slowly, and with padding it has given NaN gradients.
 _ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 # One pass's inputs by name: on the host as they are collated, and on the device as they are used.

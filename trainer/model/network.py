@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -26,8 +26,6 @@ _GPU_PASS_TOKENS = 16384
 _GPU_PACKED_READING_TOKENS = 65536
 # Of a pass's tokens, the share that may be padding before shorter windows get a pass of their own.
 _PADDING_ALLOWED = 0.2
-# These never make the host wait for the device in the middle of a pass, which a CUDA graph cannot record.
-_RECORDABLE_WHEN_PADDED = frozenset({"modernbert"})
 
 
 class Outputs(NamedTuple):
@@ -47,9 +45,9 @@ class Network(nn.Module):
         self.device = device
         self.precision = choose_precision(precision, device)
         self.packed = can_pack(model, device, DTYPES[self.precision])
-        self.recordable = device.type == "cuda" and (
-            self.packed or model.config.model_type in _RECORDABLE_WHEN_PADDED
-        )
+        is_deberta = model.config.model_type == "deberta-v2"
+        # Other models may make the host wait for the device during a pass, which a CUDA graph cannot record.
+        self.recordable = device.type == "cuda" and (self.packed or is_deberta)
         self.pass_tokens = _CPU_PASS_TOKENS if device.type == "cpu" else _GPU_PASS_TOKENS
         roomy = self.packed and device.type == "cuda"
         self._reading_limit = PassLimit(_GPU_PACKED_READING_TOKENS if roomy else self.pass_tokens, device)
@@ -58,6 +56,8 @@ class Network(nn.Module):
             use_quick_dropout(model)
         if self.packed:
             enable_packing(model)
+        if is_deberta:
+            _keep_relative_positions(model)
         for head in model.children():
             if isinstance(head, nn.Linear):
                 head.register_forward_hook(_in_full_precision)
@@ -155,8 +155,8 @@ class Network(nn.Module):
         if self.packed:
             # The encoder never sees this grid, so its spare places cost next to nothing.
             return _round_up(windows, 16), _round_up(longest, 512)
-        rows = _round_up(windows, 2 ** max(0, windows.bit_length() - 3))
-        return rows, min(_round_up(longest, 64), longest_window(self.model) or longest)
+        rows = _round_up(windows, 2 ** max(0, windows.bit_length() - 4))
+        return rows, min(_round_up(longest, 32), longest_window(self.model) or longest)
 
     def run(self, batch: Tensors) -> Outputs:
         """One pass over what `collate` gave, once that is on the device."""
@@ -181,6 +181,20 @@ class Network(nn.Module):
 
 def _round_up(count: int, multiple: int) -> int:
     return multiple * math.ceil(count / multiple)
+
+
+def _keep_relative_positions(deberta: PreTrainedModel) -> None:
+    """Work out DeBERTa's table of distances once. It would do so in each pass, and wait for the host."""
+    encoder: Any = deberta.base_model.encoder
+    longest = torch.empty(1, deberta.config.max_position_embeddings, 0, device=deberta.device)
+    table = encoder.get_rel_pos(longest)
+
+    def supply(_: nn.Module, inputs: tuple[torch.Tensor, ...], keywords: dict[str, Any]) -> None:
+        length = inputs[0].shape[1]
+        keywords["relative_pos"] = table[:, :length, :length]
+
+    if table is not None:
+        encoder.register_forward_pre_hook(supply, with_kwargs=True)
 
 
 def _in_full_precision(head: nn.Linear, inputs: tuple[torch.Tensor], _: torch.Tensor) -> torch.Tensor:

@@ -1,5 +1,7 @@
 """Attention for windows laid end to end in one row, so that no work goes on padding."""
 
+import math
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -8,8 +10,10 @@ from transformers import AttentionInterface, PreTrainedModel
 
 from trainer.model.cpu import keep_mask
 
-# In these, tokens meet only in attention, and positions enter only through the embeddings.
-PACKABLE = frozenset({"albert", "bert", "camembert", "distilbert", "electra", "roberta", "xlm-roberta"})
+# In these, tokens meet only in attention, and positions enter only through `position_ids`.
+PACKABLE = frozenset(
+    {"albert", "bert", "camembert", "distilbert", "electra", "modernbert", "roberta", "xlm-roberta"}
+)
 _NAME = "qa_train_packed"
 
 
@@ -42,10 +46,13 @@ def _attend_within_windows(
     longest_window: int,
     scaling: float,
     dropout: float = 0.0,
+    sliding_window: int | None = None,
     **_: Any,
 ) -> tuple[torch.Tensor, None]:
     # (1, tokens, heads, width) is the layout in memory, so neither these nor their gradients are copied.
     tensors = [tensor.transpose(1, 2) for tensor in (query, key, value)]
+    # In most of ModernBERT's layers a token sees only this many others on each side.
+    reach = None if sliding_window is None else sliding_window - 1
     if query.is_cuda:
         # This is the kernel behind torch.nn.attention.varlen, which does not pass on its dropout.
         attended, *_rest = torch.ops.aten._flash_attention_forward(
@@ -58,19 +65,22 @@ def _attend_within_windows(
             is_causal=False,
             return_debug_mask=False,
             scale=scaling,
+            window_size_left=reach,
+            window_size_right=reach,
         )
         return attended[None], None
     lengths = [length for length in window_bounds.diff().tolist() if length]
-    parts = [
-        _attend(q.transpose(1, 2), k.transpose(1, 2), v.transpose(1, 2), scaling, dropout).transpose(1, 2)
-        for q, k, v in zip(*(tensor.split(lengths, dim=1) for tensor in tensors), strict=True)
-    ]
-    return torch.cat(parts, dim=1), None
+    windows = zip(*(tensor.split(lengths, dim=1) for tensor in tensors), strict=True)
+    return torch.cat([_attend(window, scaling, dropout, reach) for window in windows], dim=1), None
 
 
-def _attend(q: torch.Tensor, k: torch.Tensor, v: torch.Tensor, scale: float, dropout: float) -> torch.Tensor:
+def _attend(window: Sequence[torch.Tensor], scale: float, dropout: float, reach: int | None) -> torch.Tensor:
+    query, key, value = (tensor.transpose(1, 2) for tensor in window)
+    length = query.shape[2]
+    near = None if reach is None else torch.ones(length, length, dtype=torch.bool).triu_(-reach).tril_(reach)
     if not dropout:
-        return scaled_dot_product_attention(q, k, v, scale=scale)
+        return scaled_dot_product_attention(query, key, value, near, scale=scale).transpose(1, 2)
     # The CPU's fused kernel has no dropout, and torch's fallback computes in fp32.
-    weights = torch.softmax((q * scale) @ k.transpose(2, 3), dim=-1)
-    return (weights * keep_mask(weights, dropout)) @ v / (1 - dropout)
+    scores = (query * scale) @ key.transpose(2, 3)
+    weights = torch.softmax(scores if near is None else scores.where(near, -math.inf), dim=-1)
+    return ((weights * keep_mask(weights, dropout)) @ value / (1 - dropout)).transpose(1, 2)

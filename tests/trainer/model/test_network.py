@@ -22,6 +22,13 @@ def test_attention_with_dropout_averages_to_attention_without(tmp_path):
     torch.testing.assert_close(noisy.mean(dim=0), exact, atol=0.03, rtol=0)
 
 
+def test_attention_with_dropout_keeps_to_a_sliding_window(tmp_path):
+    reader = Reader(load_pretrained(tiny.save_model(tmp_path, "modernbert", dropout=1e-9)), precision="fp32")
+    windows = reader.windower.cut("where", "the lamp is in the attic " * 10)
+    exact = reader.network.eval()(windows).start_logits
+    torch.testing.assert_close(reader.network.train()(windows).start_logits, exact, atol=1e-4, rtol=0)
+
+
 def test_quick_dropout_drops_its_share_and_keeps_the_mean():
     torch.manual_seed(0)
     dropped = QuickDropout(0.1)(torch.ones(200_001))
