@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,6 +25,9 @@ _GPU_PASS_TOKENS = 16384
 _GPU_PACKED_READING_TOKENS = 65536
 # Of a pass's tokens, the share that may be padding before shorter windows get a pass of their own.
 _PADDING_ALLOWED = 0.2
+
+# For each pass, the numbers of its windows and their logits, which a GPU may still be working on.
+Started = list[tuple[list[int], torch.Tensor]]
 
 
 class Outputs(NamedTuple):
@@ -72,33 +74,30 @@ class Network(nn.Module):
     def logits(self, windows: Sequence[Window]) -> Iterator[np.ndarray]:
         """Each window's start and end logits, as an array of shape (2, len(window)).
 
-        A GPU starts on them now, and the host waits for it only when it takes the first.
+        A GPU starts on them now and a CPU when the first is taken, so that neither holds up the caller.
         """
-        lengths = [len(window) for window in windows]
-        started = self._reading_limit.fit(
-            partial(self._start, windows), sum(lengths), min(lengths, default=0)
-        )
-        return self._collect(started, lengths)
+        return self._collect(windows, started=[] if self.device.type == "cpu" else self._start(windows))
 
     @torch.no_grad()
-    def _start(self, windows: Sequence[Window], most_tokens: int) -> list[tuple[list[int], torch.Tensor]]:
-        """For each pass, its windows' numbers and their logits."""
-        return [
-            (numbers, torch.stack(self([windows[number] for number in numbers])[:2], dim=1))
-            for numbers in self.passes(windows, most_tokens)
-        ]
+    def _start(self, windows: Sequence[Window]) -> Started:
+        def in_passes(most_tokens: int) -> Started:
+            return [
+                (numbers, torch.stack(self([windows[number] for number in numbers])[:2], dim=1))
+                for numbers in self.passes(windows, most_tokens)
+            ]
 
-    def _collect(
-        self, started: list[tuple[list[int], torch.Tensor]], lengths: list[int]
-    ) -> Iterator[np.ndarray]:
+        lengths = [len(window) for window in windows]
+        return self._reading_limit.fit(in_passes, sum(lengths), min(lengths, default=0))
+
+    def _collect(self, windows: Sequence[Window], started: Started) -> Iterator[np.ndarray]:
         found: dict[int, np.ndarray] = {}
-        for numbers, on_device in started:
+        for numbers, on_device in started or self._start(windows):
             rows = on_device.cpu().numpy()
             if self.precision == "fp16" and np.isnan(rows).any():
                 raise TrainerError("This model's numbers overflow in fp16. Pass --precision fp32.")
             found.update(zip(numbers, rows, strict=True))
-        for number, length in enumerate(lengths):
-            yield found[number][:, :length]
+        for number, window in enumerate(windows):
+            yield found[number][:, : len(window)]
 
     def passes(self, windows: Sequence[Window], most_tokens: int) -> list[list[int]]:
         """Group the windows' numbers into passes of about equal size, longest windows first."""
