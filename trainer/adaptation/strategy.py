@@ -15,8 +15,8 @@ from trainer.data.copies import augmented
 from trainer.data.questions import Questions
 from trainer.training.occurrences import Place, likeliest_occurrences, with_spans
 
-# The share of a robust run's rows that are copies. Half of those lack the answer.
-_COPIES_SHARE = 2 / 3
+# Copies with an answer may take this share of a robust run's rows, and so may copies without one.
+_COPIES_SHARE = 1 / 3
 # Choosing among each answer's occurrences may take this share of the time for training.
 _CHOOSING_SHARE = 0.1
 
@@ -74,11 +74,13 @@ class Strategy:
         if robust:
             originals, wanted = given.originals_or_all, int(_COPIES_SHARE * count)
             language = self.steps.options.model_dump(include={"lang"}, exclude_none=True)
-            n_aug = math.ceil(wanted / len(originals))
+            n_aug = math.ceil(2 * wanted / len(originals))
             copies = augmented(
                 originals, preset="robust", n_aug=n_aug, seed=seed, unlabelled=self.unlabelled, **language
             )
-            copies = copies[rng.permutation(len(copies))[:wanted]]
+            copies = copies[rng.permutation(len(copies))]
+            answerable = copies.index["answerable"]
+            copies = copies[answerable][:wanted] + copies[~answerable][:wanted]
         return copies + repeated(given, count - len(copies), rng)
 
     @cached_property

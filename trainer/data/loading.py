@@ -36,8 +36,8 @@ class Loader:
     def questions(self, data: Data) -> Questions:
         opened: list[Questions] = []
         # Split are read together, so that their ids and domains come out distinct.
-        for is_loaded, group in groupby(_parts(data), lambda part: isinstance(part, Questions | pa.Table)):
-            parts = [_from_table(part) if isinstance(part, pa.Table) else part for part in group]
+        for is_loaded, group in groupby(_parts(data), lambda part: isinstance(part, Questions)):
+            parts = list(group)
             opened += parts if is_loaded else [Questions.spool(self._read(parts))]
         if not any(map(len, opened)):
             raise TrainerError("The data holds no questions. Give a corpus or a file with at least one.")
@@ -115,15 +115,3 @@ def _questions(rows: Iterable[dict[str, Any]]) -> Iterator[Question]:
         pairs = zip(answers["text"], answers["answer_start"], strict=True)
         row["domain"] = sys.intern(row["domain"])
         yield Question(**row, spans=[(start, start + len(text)) for text, start in pairs])
-
-
-def _from_table(table: pa.Table) -> Questions:
-    with plugin() as reader:
-        usual = {"aliases": [], "labelled": True, "domain": "data"}
-        rows = (
-            usual
-            | {"source_id": str(row["id"]), "passage_id": reader.passage_id(row["context"])}
-            | {k: v for k, v in row.items() if v is not None and k in (*Question._fields, "answers")}
-            for row in table.to_pylist()
-        )
-        return Questions.spool(_questions(rows))

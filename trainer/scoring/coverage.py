@@ -1,6 +1,6 @@
 """What a stricter threshold buys: the precision of a reader's answers against how often it gives one."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -39,10 +39,7 @@ class Coverage:
         """As in the search score, a question with other passages counts twice: with its own and without."""
         searchable, passages = readings.searchable, readings.questions.index["passage"]
         rest = np.flatnonzero(~searchable)
-        # Where none of a question's passages has the answer, the reader still chooses among them all.
-        others = readings[rest]
-        chosen = [each._replace(own=readings.calibration.best(each.candidates)) for each in others.found]
-        cases = readings.search_cases() + replace(others, found=chosen).own_cases()
+        cases = readings.search_cases() + readings[rest].own_cases()
         return cls(cases, np.concatenate([*[passages[searchable]] * 2, passages[rest]]), readings.threshold)
 
     def settings(self) -> list[Setting]:

@@ -66,7 +66,10 @@ class Readings:
             for question, passages in bar.track(read, total=len(questions), description="Answering"):
                 own = question.passages.index(question.context)
                 for decoder in decoders:
-                    found[decoder].append(Found([reader.decode(*each, decoder) for each in passages], own))
+                    candidates = [reader.decode(*each, decoder) for each in passages]
+                    # Where none of the passages has the answer, the most tempting one is the test.
+                    its_own = own if question.spans else reader.calibration.best(candidates)
+                    found[decoder].append(Found(candidates, its_own))
         rule = reader.no_answer_threshold, reader.calibration
         return {decoder: cls(questions, each, lang, *rule) for decoder, each in found.items()}
 

@@ -103,6 +103,8 @@ def _drafts(
     pieces: Sequence[Piece], examples: Sequence[Question], reader: Reader, settings: AskOptions
 ) -> Iterator[list[Question]]:
     """Batches of different questions, each with the answer that it was written for."""
+    # An exported reader is refused here, before the generator has taken its time to load.
+    at_once = _CANDIDATES_AT_ONCE.get(reader.network.device.type, 32)
     generator = Generator(settings.generator, settings.seed, settings.device)
     if settings.lessons:
         prompted = [
@@ -112,7 +114,7 @@ def _drafts(
     candidates = choose_candidates(pieces, examples, reader, np.random.default_rng(settings.seed))
     wanted = islice(candidates, math.ceil(settings.count / _QUESTIONS_PER_CANDIDATE))
     seen: set[str] = set()
-    while batch := list(islice(wanted, _CANDIDATES_AT_ONCE.get(reader.network.device.type, 32))):
+    while batch := list(islice(wanted, at_once)):
         written = generator.ask([candidate for _, candidate in batch], _QUESTIONS_PER_CANDIDATE)
         drafts = (
             _draft(*chosen, text) for chosen, texts in zip(batch, written, strict=True) for text in texts

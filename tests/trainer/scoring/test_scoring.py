@@ -6,6 +6,7 @@ import pytest
 import augment
 import trainer
 from tests.tiny import row, table, toy, toy_rows
+from trainer.data.loading import load
 from trainer.errors import TrainerError
 from trainer.model.decoding import Answer
 from trainer.scoring.intervals import bootstrap
@@ -14,7 +15,7 @@ from trainer.scoring.predictions import read_predictions, write_predictions
 
 def score(context, gold, said, lang=None, **columns):
     scores = trainer.evaluate(
-        table(row("q", context, "?", gold, **columns)), predictions={"q": said}, lang=lang
+        table(row("q", context, "?", gold, labelled=True, **columns)), predictions={"q": said}, lang=lang
     )
     return round(scores.f1), scores.em
 
@@ -61,7 +62,7 @@ def test_predictions_for_other_questions_are_refused():
 
 def test_repeated_ids_are_refused():
     with pytest.raises(TrainerError, match="names 2 questions"):
-        trainer.evaluate([toy(3), toy(3)], predictions={"farm-0-0": "x"})
+        trainer.evaluate([load(toy(3))] * 2, predictions={"farm-0-0": "x"})
 
 
 def test_published_predictions_get_the_published_score(shared_data):

@@ -118,5 +118,7 @@ def test_the_style_comes_from_original_questions_that_are_not_held_out(ask, monk
 
 def test_copies_are_asked_about_only_without_originals_and_never_those_of_a_held_out_passage():
     copies = load(table(*(each | {"op": "sr", "passage_id": each["id"]} for each in toy_rows(2))))
-    held_out = load(table(row("v", "other words: attic", "where?", "attic", passage_id="farm-0-0")))
+    held_out = load(
+        table(row("v", "other words: attic", "where?", "attic", passage_id="farm-0-0", labelled=True))
+    )
     assert [piece.passage_id for piece in pieces_to_ask_about(copies, None, held_out, 9, 0)] == ["farm-0-1"]

@@ -109,7 +109,7 @@ def test_filter_drops_a_failed_copy_unless_its_original_fails_too(trained_model,
     text = "sheep graze the lamp is in the attic today"
     rows = [
         row(name, f"{text} {ending}", "where is the lamp?", answer, op=op, source_id=source, passage_id="p")
-        | {"labelled": answer is not None, "title": "T", "meta": '{"by": "me"}'}
+        | {"labelled": answer is not None, "title": "T", "meta": '{"by":"me"}'}
         for name, source, op, answer, ending in [
             ("easy", "easy", "original", "attic", ""),
             ("sound", "easy", "sr", "attic", "green"),
@@ -124,7 +124,9 @@ def test_filter_drops_a_failed_copy_unless_its_original_fails_too(trained_model,
     kept = pq.read_table(tmp_path / "data").to_pylist()
     assert result.dropped == {"sr": 1, "rd": 1}
     expected = [each for each in rows if each["id"] not in ("broken", "orphan")]
-    assert [{name: each[name] for name in rows[0]} for each in kept] == expected
+    assert {each["id"]: {name: each[name] for name in rows[0]} for each in kept} == {
+        each["id"]: each for each in expected
+    }
 
 
 @pytest.mark.parametrize("command", [trainer.label, trainer.filter_copies, trainer.ask])
