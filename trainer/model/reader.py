@@ -70,21 +70,21 @@ class Reader:
         self.calibration = Calibration(*stored.calibration or ())
         self.no_answer = _no_answer(self.name, given, stored)
 
-        self._back_end: Network | OnnxNetwork
+        self.back_end: Network | OnnxNetwork
         if is_exported(self.name):
             require(RUNTIME, "onnx", f"The exported model {self.name!r}")
-            self._back_end = exported = OnnxNetwork(Path(self.name), given)
+            self.back_end = exported = OnnxNetwork(Path(self.name), given)
             self.windower = _windower(self.name, exported.tokenizer, exported.longest_window, given, stored)
         else:
             require(TORCH, "train", f"{self.name!r} is not a folder that `qa-train export` wrote, so it")
-            self.windower, self._back_end = _on_torch(model, given, stored)
+            self.windower, self.back_end = _on_torch(model, given, stored)
 
     @property
     def network(self) -> "Network":
         """The torch module, for training and for what else needs more than logits."""
-        if isinstance(self._back_end, OnnxNetwork):
+        if isinstance(self.back_end, OnnxNetwork):
             raise only_answers(self.name)
-        return self._back_end
+        return self.back_end
 
     @property
     def no_answer_threshold(self) -> float | None:
@@ -141,7 +141,7 @@ class Reader:
         # A GPU reads one group while the host tokenises the next.
         for group in self._groups(pairs):
             yield from started
-            started = _with_logits(group, self._back_end.logits([w for _, windows in group for w in windows]))
+            started = _with_logits(group, self.back_end.logits([w for _, windows in group for w in windows]))
         yield from started
 
     def settings(self, threshold: float | None) -> dict[str, Any]:
