@@ -38,8 +38,10 @@ def holds_questions(source: Input, options: ReadOptions) -> bool:
     with source.location.open() as stream:
         size = stream.seek(0, io.SEEK_END)
         stream.seek(0)
-        results = LayoutReader(columns).read(ContainerReader(columns, options.encoding).read(stream, size))
         try:
+            results = LayoutReader(columns).read(
+                ContainerReader(columns, options.encoding).read(stream, size)
+            )
             return any(isinstance(result, Record) for result in islice(results, _PROBED_RECORDS))
         except (UnreadableFileError, OSError):
             return False

@@ -22,7 +22,7 @@ class Collector:
         self.places: dict[str, str] | None = None
 
     def add(self, checked: Checked, source: Input, file: InputFile) -> None:
-        record, answers, labelled, repairs = checked
+        record, answers, labelled = checked.record, checked.answers, checked.labelled
         domain = source.domain if source.domain_is_given else record.domain or source.domain
         source_id, passage, op = record.lineage or ("", "", ORIGINAL)
         if op != ORIGINAL and self._report.renamed_ids:
@@ -55,7 +55,7 @@ class Collector:
         if not answers:
             file.unanswerable += labelled
             file.unlabelled += not labelled
-        elif repairs:
+        elif checked.repairs:
             self._note_repairs(checked, question_id, file)
 
     def add_bare(self, title: str, context: str, domain: str, passage: str = "") -> None:

@@ -14,23 +14,11 @@ from augment.reading.checks.plausibility import sheet_of
 from augment.reading.checks.question import Checked, QuestionChecker, as_problem
 from augment.reading.checks.repairs import Repairer
 from augment.reading.checks.repeats import with_repeats
-from augment.reading.checks.verdicts import (
-    MARKER_ENDINGS,
-    QUAC_MARKER,
-    interpreted,
-    strip_end_marker,
-)
+from augment.reading.checks.verdicts import MARKER_ENDINGS, QUAC_MARKER, interpreted, strip_end_marker
 from augment.reading.columns import role_named
 from augment.reading.options import ReadOptions
 from augment.reading.passage_files import LONGEST_NAME
-from augment.reading.records import (
-    BLANK,
-    BadRecordError,
-    Problem,
-    Record,
-    pack,
-    unpack,
-)
+from augment.reading.records import BLANK, BadRecordError, Problem, Record, pack, unpack
 from augment.reading.spool import Spool
 
 _FIRST_RECORDS = 100
@@ -53,33 +41,22 @@ class FileChecker:
         self.notes = Notes()
 
     def add(self, result: Record | Problem) -> None:
-        if isinstance(result, Record):
-            try:
-                self._add_record(result)
-                return
-            except BadRecordError as error:
-                result = as_problem(result, str(error))
-        self._questions.append(len(self._fit))
-        self._ids.append(0)
-        self._fit.append(False)
-        self._results.append(result, len(result.record))
-
-    def _add_record(self, record: Record) -> None:
-        question = record.question.strip()
+        if isinstance(result, Problem):
+            self._questions.append(len(self._fit))
+            self._ids.append(0)
+            self._fit.append(False)
+            self._results.append(result, len(result.record))
+            return
+        record, question = result, result.question.strip()
         if not record.lineage:
-            if question[-1] != "?" and question.replace(".", "", 1).isdecimal():
-                raise BadRecordError(
-                    f"the question {quoted(question)} is only a number, such as a row's or a label's; name "
-                    "the column of questions with --column question=NAME, or export the labels by their names"
-                )
-            if len(record.context) < LONGEST_NAME:
-                record.context = self._text_of(record.context)
-            if record.context.endswith(MARKER_ENDINGS):
-                strip_end_marker(record)
-            if len(self._first_records) < _FIRST_RECORDS:
-                self._first_records.append(record)
+            try:
+                self._tidy(record, question)
+            except BadRecordError as error:
+                self.add(as_problem(record, str(error)))
+                return
 
-        context, characters = record.context, len(question) + len(record.title) + len(record.meta)
+        context, answers = record.context, record.answers or ()
+        characters = len(question) + len(record.title) + len(record.meta)
         if context == self._last_context:
             record.context = context = self._last_context  # All of a passage's questions share one copy.
         else:
@@ -88,25 +65,41 @@ class FileChecker:
             self._last_context, self._passage_characters = context, 0
             characters += len(context)
         # An answer that is given by its offsets alone can be as long as the passage.
-        self._passage_characters += characters + len(context) * (len(record.answers or ()) or 1)
+        self._passage_characters += characters + len(context) * (len(answers) or 1)
         if self._passage_characters > limits.MAX_PASSAGE_TIMES_QUESTIONS:
             raise limits.too_many_questions(f"the passage at {record.place}")
 
-        fit = bool(record.answers)
-        for text, start, _, _ in record.answers or ():
+        fit = (
+            not (record.unanswerable or record.annotators)
+            if answers
+            else bool(record.unanswerable and not record.aliases)
+        )
+        for text, start, _, _ in answers:
             if start is None or text is None or not context.startswith(text, start):
                 self._interpret(record)
                 fit = False
                 break
-        if fit or (record.answers and record.answers != [BLANK]):
-            self._sheets_with_answers.add(sheet_of(record) if record.place[:1] == "s" else "")
+        if answers and (fit or record.answers != [BLANK]):
+            self._sheets_with_answers.add(sheet_of(record))
         # A corpus's rows are never merged, so each gets a number of its own in place of a hash.
         self._questions.append(len(self._fit) if record.lineage else hash((context, question, record.domain)))
         self._ids.append(0 if record.lineage else hash(record.id))
-        if record.unanswerable:
-            fit = not (record.answers or record.aliases)
-        self._fit.append(fit and not record.annotators)
+        self._fit.append(fit)
         self._results.append(record, characters)
+
+    def _tidy(self, record: Record, question: str) -> None:
+        """Make sure that the question is one, and that the passage is the text that was annotated."""
+        if question[-1] != "?" and question.replace(".", "", 1).isdecimal():
+            raise BadRecordError(
+                f"the question {quoted(question)} is only a number, such as a row's or a label's; name "
+                "the column of questions with --column question=NAME, or export the labels by their names"
+            )
+        if len(record.context) < LONGEST_NAME:
+            record.context = self._text_of(record.context)
+        if record.context.endswith(MARKER_ENDINGS):
+            strip_end_marker(record)
+        if len(self._first_records) < _FIRST_RECORDS:
+            self._first_records.append(record)
 
     def _interpret(self, record: Record) -> None:
         context, answers = record.context, []
@@ -125,10 +118,8 @@ class FileChecker:
         )
         questions = np.frombuffer(self._questions, np.int64)
         answered, unanswerable = bytearray(len(questions)), bytearray(len(questions))
-        unusable = 0
-        for number, result, later in with_repeats(
-            self._results, questions ^ np.frombuffer(self._ids, np.int64)
-        ):
+        identities, unusable = questions ^ np.frombuffer(self._ids, np.int64), 0
+        for number, result, later in with_repeats(self._results, identities):
             if isinstance(result, Problem):
                 outcomes: Sequence[Checked | Problem] = (result,)
             else:

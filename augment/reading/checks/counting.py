@@ -6,8 +6,6 @@ from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
-import regex
-
 _LINE_END = re.compile(r"\r\n|\n")
 _ENCODINGS = {"UTF-16 units": ("utf-16-le", 2), "UTF-8 bytes": ("utf-8", 1)}
 _PIECES = {"words": r"\S+", "words and punctuation marks": r"\w+|[^\w\s]", "graphemes": r"\X"}
@@ -80,6 +78,8 @@ def _encoded(text: str, encoding: str) -> bytes:
 
 @lru_cache(maxsize=3)
 def _piece_starts(text: str, unit: str) -> list[int]:
+    import regex
+
     return [*(match.start() for match in regex.finditer(_PIECES[unit], text)), len(text)]
 
 

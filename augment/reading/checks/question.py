@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from augment.base.terminal import quoted
 from augment.reading.checks import notes
@@ -17,7 +16,8 @@ from augment.reading.records import BLANK, NO_ANSWER, Answer, BadRecordError, Lo
 _MAY_BE_CUT = f"; the passage has {EXCEL_CELL_UNITS:,} characters, so Excel has likely cut off its end"
 
 
-class Checked(NamedTuple):
+@dataclass(slots=True)
+class Checked:
     record: Record
     answers: list[Answer]  # each with a text and a start that are right
     labelled: bool
@@ -45,20 +45,10 @@ class QuestionChecker:
             if first.context is not self._sound_context:
                 _check_unicode(first.context)
                 self._sound_context = first.context
-            _check_unicode(
-                "".join(
-                    (
-                        first.question,
-                        first.id,
-                        first.title,
-                        first.domain,
-                        *first.aliases,
-                        *(first.lineage or ()),
-                    )
-                )
-            )
-            for record in later:
-                _check_unicode("".join(record.aliases))
+            _check_unicode(f"{first.question}{first.id}{first.title}{first.domain}")
+            if first.aliases or first.lineage or later:
+                aliases = (alias for record in (first, *later) for alias in record.aliases)
+                _check_unicode("".join((*aliases, *(first.lineage or ()))))
         except BadRecordError as error:
             return [as_problem(record, str(error)) for record in (first, *later)]
         if len(first.context) > EXCEL_CELL_UNITS // 2 and not first.lineage and _is_cut(first.context):
@@ -158,10 +148,10 @@ def _located(
 
 
 def _is_cut(context: str) -> bool:
-    return len(context) <= EXCEL_CELL_UNITS and EXCEL_CELL_UNITS in (
-        len(context),
-        len(context.encode("utf-16-le")) // 2,
-    )
+    """Excel counts UTF-16 units, and the libraries that write workbooks count characters."""
+    if len(context) >= EXCEL_CELL_UNITS:
+        return len(context) == EXCEL_CELL_UNITS
+    return len(context.encode("utf-16-le")) == 2 * EXCEL_CELL_UNITS
 
 
 def _check_unicode(text: str) -> None:
@@ -178,9 +168,5 @@ def _check_unicode(text: str) -> None:
 def as_problem(record: Record, reason: str) -> Problem:
     fields = {name: getattr(record, name) for name in ("id", "title", "context", "question")}
     answers = [{"text": answer.text, "answer_start": answer.start} for answer in record.answers or ()]
-    return Problem(
-        record.place,
-        record.id,
-        reason,
-        to_json(record.place, fields | {"answers": answers, "meta": record.meta}),
-    )
+    content = to_json(record.place, fields | {"answers": answers, "meta": record.meta})
+    return Problem(record.place, record.id, reason, content)

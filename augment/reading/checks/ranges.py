@@ -30,6 +30,7 @@ class RangeReader:
             for answer in record.answers or ()
             if answer.text is None and answer.start is not None and answer.end is not None
         ]
+        self._is_told = bool(offsets)
         if offsets or not ranges:
             return
         fewest = ranges
@@ -44,10 +45,11 @@ class RangeReader:
         if 2 * len(fewest) > len(ranges):
             record, (_, start, end, _) = fewest[0]
             raise UnreadableFileError(
-                f"most of its spans cut a word, as {start} to {end} does at {record.place}, where it gives "
-                f"{quoted(record.context[start:end])}. The positions may count words, or their ends may be "
-                "inclusive. Say which with --offsets words, words-inclusive or characters-inclusive; take "
-                "them as they are with --offsets characters; or name the text with --column answer=NAME."
+                f"most of its spans miss whole words, as {start} to {end} does at {record.place}, "
+                f"where it gives {quoted(record.context[start:end])}. The positions may count words, or "
+                "their ends may be inclusive. Say which with --offsets words, words-inclusive or "
+                "characters-inclusive; take them as they are with --offsets characters; or name the answer's "
+                "text with --column answer=NAME."
             )
 
     def locate(self, record: Record, answer: Answer) -> Located:
@@ -63,6 +65,15 @@ class RangeReader:
             span = quoted(f"{start} to {end}")[1:-1]
             raise BadRecordError(
                 f"the span {span} is empty or runs past the passage's {len(context)} characters"
+            )
+        if (
+            not (record.lineage or self._is_told)
+            and cuts_a_word(context, first, first)
+            and cuts_a_word(context, after, after)
+        ):
+            raise BadRecordError(
+                f"the span {start} to {end} cuts a word at each end, giving {quoted(context[first:after])}; "
+                "correct it, or take it as it is with --offsets characters"
             )
         text = context[first:after].rstrip() if counting.unit == "words" else context[first:after]
         return Located(text, first, "" if (first, after) == (start, end + shift) else str(counting))

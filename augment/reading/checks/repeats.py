@@ -2,11 +2,10 @@
 
 import json
 import pickle
-import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
-from itertools import groupby
+from itertools import count, groupby, repeat
 from operator import itemgetter
 
 import numpy as np
@@ -31,8 +30,10 @@ def with_repeats(
     is_later = np.zeros(len(hashes), bool)
     is_later[1:] = np.diff(hashes[order]) == 0
     if not is_later.any():
-        yield from ((number, result, ()) for number, result in enumerate(results))
+        yield from zip(count(), results, repeat(()))
         return
+    import sqlite3
+
     firsts = np.empty_like(order)
     firsts[order] = order[np.maximum.accumulate(np.where(is_later, 0, np.arange(len(order))))]
     try:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 from augment.reading import limits
@@ -19,7 +20,7 @@ from augment.reading.layouts.rows import ColumnProblem, StrayProblem, read_row, 
 from augment.reading.paths import steps_of
 from augment.reading.records import Item, NotADatasetError, Problem, Record, UnreadableFileError
 
-# After this many rows without the needed columns, and no other, the rest is taken to be the same.
+# A file whose first rows all lack the needed columns is refused whole, once there are this many.
 _PATIENCE = 100
 _MAX_DEPTH = 6
 
@@ -65,8 +66,7 @@ class LayoutReader:
         ):
             is_stray = all(isinstance(problem, StrayProblem) for problem in leading)
             raise (NotADatasetError if is_stray else UnreadableFileError)(first.reason)
-        yield from leading
-        yield from results
+        return chain(leading, results)
 
     def _read_items(self, items: Iterable[Item]) -> Iterator[Record | Problem]:
         unusable = 0

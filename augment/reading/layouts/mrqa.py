@@ -35,12 +35,12 @@ def read_passage(place: str, passage: dict[str, Any], columns: Columns) -> Itera
 
 def read_question(place: str, row: dict[str, Any], columns: Columns) -> list[Record | Problem]:
     row = {name: value for name, value in row.items() if name not in ("question_tokens", "context_tokens")}
-    if "qid" in row:  # MRQA's scorer goes by `qid`; `id` is the question's name in the set it came from
+    if "qid" in row:  # MRQA's scorer goes by `qid`. `id` names the question in the set that it came from.
         if "id" in row:
             row["dataset_id"] = row["id"]
         row["id"] = row.pop("qid")
     try:
-        spans = _spans(row.get("detected_answers") or [])
+        spans = _spans(row.get("detected_answers") or [], row.get("context"))
     except BadRecordError as error:
         return [row_problem(place, row, columns, error)]
     row.pop("detected_answers", None)
@@ -50,8 +50,8 @@ def read_question(place: str, row: dict[str, Any], columns: Columns) -> list[Rec
     return [read_row(place, row, columns)]
 
 
-def _spans(detected: Any) -> list[Answer]:
-    """Offsets only: a detected answer's `text` can differ from the passage, in case or by a few letters."""
+def _spans(detected: Any, context: Any) -> list[Answer]:
+    """The offsets decide, since `text` can differ from the passage, in case or by a few letters."""
     if isinstance(detected, dict):  # Hugging Face's copy holds a dict of lists
         detected = [{"char_spans": spans} for spans in _list(detected.get("char_spans"))]
     answers = []
@@ -68,7 +68,10 @@ def _spans(detected: Any) -> list[Answer]:
             offsets = [as_offset(offset) for offset in _list(span)]
             if len(offsets) != 2 or offsets[0] is None or offsets[1] is None:
                 raise BadRecordError(f"the char span {quoted(span)} is not a start and an end")
-            answers.append(Answer(None, offsets[0], offsets[1] + 1))  # MRQA's ends are inclusive.
+            start, end = offsets[0], offsets[1] + 1  # MRQA's ends are inclusive.
+            text = answer.get("text")
+            agrees = isinstance(context, str) and context[start:end] == text and text.strip()
+            answers.append(Answer(text if agrees else None, start, end))
     return answers
 
 

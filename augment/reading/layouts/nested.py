@@ -70,7 +70,11 @@ def read_children(
         if beside:
             inherited |= {name: own[index] for name, own in beside.items()}
         if isinstance(child, dict):
-            yield from read(at, _merged(inherited, child, level), columns)
+            row = inherited | child
+            if len(row) < len(inherited) + len(child):
+                # A field of the parent's that the child has too is kept under another name.
+                row |= {f"{level}_{name}": value for name, value in inherited.items() if row[name] != value}
+            yield from read(at, row, columns)
         elif isinstance(child, str) and roles.question in keys:
             yield from read(at, inherited | {roles.question: child}, columns)
         else:
@@ -85,14 +89,6 @@ def _children(value: Any) -> list[Any]:
         is_keyed_by_id = all(isinstance(each, dict) for each in value.values())
         return (is_keyed_by_id and unwrapped(value)) or transposed(value) or [value]
     return [] if value is None else [value]
-
-
-def _merged(inherited: dict[str, Any], child: dict[str, Any], level: str) -> dict[str, Any]:
-    merged = inherited | child
-    if len(merged) < len(inherited) + len(child):
-        hidden = [name for name in inherited if merged[name] != inherited[name]]
-        merged |= {f"{level}_{name}": inherited[name] for name in hidden}
-    return merged
 
 
 def transposed(table: dict[str, Any]) -> list[dict[str, Any]]:

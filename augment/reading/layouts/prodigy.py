@@ -16,7 +16,7 @@ _NO_SPANS = (
 
 
 def is_task(value: dict[str, Any], _: Columns) -> bool:
-    return value.get("answer") in ("accept", "reject", "ignore") and not value.keys().isdisjoint(OWN_FIELDS)
+    return _verdict(value) in ("accept", "reject", "ignore") and not value.keys().isdisjoint(OWN_FIELDS)
 
 
 def read_task(place: str, task: dict[str, Any], columns: Columns) -> Iterator[Record | Problem]:
@@ -25,9 +25,9 @@ def read_task(place: str, task: dict[str, Any], columns: Columns) -> Iterator[Re
     row = with_imported_fields(
         {name: task[name] for name in task if name not in ("answer", "spans", "tokens")}
     )
-    row["verdict"] = task["answer"]
+    row["verdict"] = _verdict(task)
     roles = columns.match(tuple(row))
-    if task["answer"] != "accept":
+    if row["verdict"] != "accept":
         if roles.question:
             if roles.answer and columns.is_given("answer", roles.answer):
                 del row[roles.answer_fields[0]]
@@ -43,6 +43,10 @@ def read_task(place: str, task: dict[str, Any], columns: Columns) -> Iterator[Re
         questions[None] = _without_spans(task)
     for question, spans in questions.items():
         yield read_annotated(place, row, columns, [spans], question)
+
+
+def _verdict(task: dict[str, Any]) -> str:
+    return str(task.get("answer")).strip().lower()
 
 
 def _without_spans(task: dict[str, Any]) -> list[Any]:

@@ -110,7 +110,7 @@ def test_prodigy(jsonl):
         prodigy("Marked?", "accept", spans=[DAWN], tokens=[{"text": "The", "start": 0, "end": 3}]),
         prodigy("Marked?", "reject", spans=[DUSK]),
         prodigy("Marked?", "ignore"),
-        prodigy("Empty?", "accept"),
+        prodigy("Empty?", "Accept "),
         prodigy("Rejected?", "reject", spans=[DAWN]),
         prodigy("Ignored?", "ignore", spans=[]),
         prodigy("Typed?", "accept", _view_id="blocks", user_input="Dusk"),

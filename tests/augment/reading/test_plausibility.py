@@ -30,6 +30,13 @@ def test_positions_that_cut_words(tmp_path, offsets, starts, ends):
     assert {asked: [text.rstrip(",.")] for asked, (text,) in read.items()} == RIGHT
 
 
+def test_one_span_that_is_a_scrap_is_rejected_by_itself(tmp_path):
+    path = table(tmp_path, start=[17, 51, 6], end=[24, 55, 21])
+    assert by_question(path, skip_invalid=True).keys() == {"When?", "Back?"}
+    assert "cuts a word at each end" in refusal(path)
+    assert by_question(path, offsets="characters")["What light?"] == ["amp gives a war"]
+
+
 @pytest.mark.parametrize(
     "tags", [["O", "B", "I"], ["['O', 'B', 'I']"] * 3, ["O O B-ANS I-ANS"] * 3, ["A", "C", "D"], [0, 1, 1]]
 )
