@@ -68,13 +68,16 @@ class Processes:
         self.num_processes, self.process_index = state.num_processes, state.process_index
         self.is_main_process = state.is_main_process
         self.wait_for_everyone = state.wait_for_everyone
-        self.split_between_processes = state.split_between_processes
         if self.num_processes > 1 and device not in ("auto", "cpu", state.device.type):
             raise TrainerError(
                 f"{self.num_processes} processes cannot train on {device}. Leave out --device, and choose "
                 "their cards with CUDA_VISIBLE_DEVICES."
             )
         self.device = choose_device(device if self.num_processes == 1 else str(state.device))
+
+    def share_of(self, count: int) -> np.ndarray:
+        """This process's run of the numbers below `count`. It is empty where they do not go round."""
+        return np.array_split(np.arange(count), self.num_processes)[self.process_index]
 
     def add_up(self, tensor: torch.Tensor) -> torch.Tensor:
         """Replace `tensor` with its sum over all processes."""

@@ -138,8 +138,9 @@ class Network(nn.Module):
             return grids | {"attention_mask": real}
 
         grids["position_ids"] = np.broadcast_to(positions + first_position(self.model), real.shape)
-        # The row is filled out with one more window, which nothing reads.
-        tokens = _round_up(lengths.sum(), 16 if self.device.type == "cpu" else 256)
+        # One more window, which nothing reads, fills out the row to one of a few lengths.
+        tokens = int(lengths.sum())
+        tokens = _round_to_bits(tokens, 6) if self.device.type == "cpu" else _round_up(tokens, 256)
         bounds = np.concatenate([[0], lengths.cumsum(), [tokens]])
         return {name: np.resize(grid[real], (1, tokens)) for name, grid in grids.items()} | {
             "attention_mask": real,
@@ -154,8 +155,7 @@ class Network(nn.Module):
         if self.packed:
             # The encoder never sees this grid, so its spare places cost next to nothing.
             return _round_up(windows, 16), _round_up(longest, 512)
-        rows = _round_up(windows, 2 ** max(0, windows.bit_length() - 4))
-        return rows, min(_round_up(longest, 32), longest_window(self.model) or longest)
+        return _round_to_bits(windows, 4), min(_round_up(longest, 32), longest_window(self.model) or longest)
 
     def run(self, batch: Tensors) -> Outputs:
         """One pass over what `collate` gave, once that is on the device."""
@@ -180,6 +180,11 @@ class Network(nn.Module):
 
 def _round_up(count: int, multiple: int) -> int:
     return multiple * math.ceil(count / multiple)
+
+
+def _round_to_bits(count: int, bits: int) -> int:
+    """Round up to so many significant binary digits, which adds a small share to a count of any size."""
+    return _round_up(count, 2 ** max(0, count.bit_length() - bits))
 
 
 def _keep_relative_positions(deberta: PreTrainedModel) -> None:

@@ -1,11 +1,10 @@
 """Attention for windows laid end to end in one row, so that no work goes on padding."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
 import torch
-from torch.nn.functional import scaled_dot_product_attention
+from torch.nn.functional import pad, scaled_dot_product_attention
 from transformers import AttentionInterface, PreTrainedModel
 
 from trainer.model.cpu import keep_mask
@@ -53,7 +52,7 @@ def _attend_within_windows(
     tensors = [tensor.transpose(1, 2) for tensor in (query, key, value)]
     # In most of ModernBERT's layers a token sees only this many others on each side.
     reach = None if sliding_window is None else sliding_window - 1
-    if query.is_cuda:
+    if not query.is_cpu:
         # This is the kernel behind torch.nn.attention.varlen, which does not pass on its dropout.
         attended, *_rest = torch.ops.aten._flash_attention_forward(
             *(tensor.squeeze(0) for tensor in tensors),
@@ -77,10 +76,21 @@ def _attend_within_windows(
 def _attend(window: Sequence[torch.Tensor], scale: float, dropout: float, reach: int | None) -> torch.Tensor:
     query, key, value = (tensor.transpose(1, 2) for tensor in window)
     length = query.shape[2]
-    near = None if reach is None else torch.ones(length, length, dtype=torch.bool).triu_(-reach).tril_(reach)
     if not dropout:
+        near = None if reach is None else _band(length, reach)
         return scaled_dot_product_attention(query, key, value, near, scale=scale).transpose(1, 2)
-    # The CPU's fused kernel has no dropout, and torch's fallback computes in fp32.
-    scores = (query * scale) @ key.transpose(2, 3)
-    weights = torch.softmax(scores if near is None else scores.where(near, -math.inf), dim=-1)
-    return ((weights * keep_mask(weights, dropout)) @ value / (1 - dropout)).transpose(1, 2)
+    # The CPU's fused kernel has no dropout, and torch's fallback computes in fp32. oneDNN keeps a kernel for
+    # each shape of these products, so they are padded to a few.
+    padding = -length % 16
+    query, key, value = (pad(tensor, (0, 0, 0, padding)) for tensor in (query, key, value))
+    seen = torch.arange(length + padding) < length
+    if reach is not None:
+        seen = seen & _band(length + padding, reach)
+    hidden = torch.where(seen, 0.0, torch.finfo(query.dtype).min / 2).to(query.dtype)
+    weights = torch.softmax(((query * scale) @ key.transpose(2, 3)).add_(hidden), dim=-1)
+    attended = (weights * keep_mask(weights, dropout)) @ value / (1 - dropout)
+    return attended[:, :, :length].transpose(1, 2)
+
+
+def _band(length: int, reach: int) -> torch.Tensor:
+    return torch.ones(length, length, dtype=torch.bool).triu_(-reach).tril_(reach)

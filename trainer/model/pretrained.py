@@ -21,6 +21,7 @@ from transformers.utils import logging
 
 from trainer.errors import TrainerError
 from trainer.model.folder import refuse_unfinished
+from trainer.model.onnx import is_exported, only_answers
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ class Pretrained:
 def load_pretrained(name: str | os.PathLike[str]) -> Pretrained:
     name = os.fspath(name)
     refuse_unfinished(Path(name))
+    if is_exported(name):
+        raise only_answers(name)
     if Path(name).is_file():
         raise TrainerError(f"{name} is a file. Give the model's folder.")
     try:
@@ -87,6 +90,8 @@ def relative_cost(name: str, other: str) -> float:
     """How many times as much arithmetic a token takes in one model as in another. Loads no weights."""
 
     def cost(model: str) -> int:
+        if is_exported(model):
+            raise only_answers(model)
         try:
             config = AutoConfig.from_pretrained(model)
         except (OSError, ValueError) as error:

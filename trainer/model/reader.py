@@ -138,10 +138,11 @@ class Reader:
     def logits(self, pairs: Iterable[tuple[str, str]]) -> Iterator[tuple[str, Scored]]:
         """Each context, with its windows and their logits."""
         started: Iterator[tuple[str, Scored]] = iter(())
-        # A GPU reads one group while the host tokenises the next.
+        # A GPU reads one group while the host decodes the last and tokenises the next.
         for group in self._groups(pairs):
-            yield from started
+            finished = list(started)
             started = _with_logits(group, self.back_end.logits([w for _, windows in group for w in windows]))
+            yield from finished
         yield from started
 
     def settings(self, threshold: float | None) -> dict[str, Any]:

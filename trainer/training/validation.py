@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass, replace
 
-import numpy as np
 from accelerate.utils import gather_object
 
 from trainer.data.questions import Questions
@@ -34,9 +33,8 @@ class Validator:
     def __call__(self, processes: Processes) -> tuple[Scores, float | None]:
         """The scores, and the no-answer threshold that gave them. Each question is read by one process."""
         self.reader.network.eval()
-        with processes.split_between_processes(list(range(len(self.questions)))) as rows:
-            mine = self.questions[np.array(rows, int)]
-            candidates = gather_object(list(self.reader.candidates((q.question, q.context) for q in mine)))
+        mine = self.questions[processes.share_of(len(self.questions))]
+        candidates = gather_object(list(self.reader.candidates((q.question, q.context) for q in mine)))
         # Left in eval mode, the rest of the run would have no dropout.
         self.reader.network.train()
         found = [Found(each, 0) for each in candidates]

@@ -13,6 +13,7 @@ from tests.tiny import toy
 from trainer.errors import TrainerError
 from trainer.model.hardware import choose_device, choose_precision
 from trainer.model.network import Network
+from trainer.model.packing import _attend_within_windows
 from trainer.model.pretrained import load_pretrained
 from trainer.synthesis import generator
 from trainer.training.loop import Loop
@@ -106,6 +107,17 @@ def test_padding_as_on_a_gpu_changes_no_logit(family, tmp_path, monkeypatch):
     monkeypatch.setattr(Network, "_grid_shape", lambda *_: (16, 128))
     for padded, expected in zip(reader.network.logits(windows), exact, strict=True):
         np.testing.assert_allclose(padded, expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("sliding_window", [None, 5])
+def test_the_gpus_attention_kernel_takes_our_arguments(sliding_window):
+    heads = torch.empty(1, 2, 24, 16, device="meta", dtype=torch.bfloat16, requires_grad=True)
+    layout = {"window_bounds": torch.empty(4, device="meta", dtype=torch.int32), "longest_window": 12}
+    attended, _ = _attend_within_windows(
+        None, heads, heads, heads, None, **layout, scaling=0.25, dropout=0.1, sliding_window=sliding_window
+    )
+    attended.sum().backward()
+    assert (attended.shape, heads.grad.shape) == ((1, 24, 2, 16), heads.shape)
 
 
 def test_a_reader_leaves_its_host_programs_settings_alone(tiny_model):

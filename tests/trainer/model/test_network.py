@@ -5,7 +5,7 @@ import trainer
 from tests import tiny
 from trainer.errors import TrainerError
 from trainer.model.cpu import QuickDropout
-from trainer.model.pretrained import freeze_first_blocks, load_pretrained, reinitialise_last_blocks
+from trainer.model.pretrained import load_pretrained, reinitialise_last_blocks
 from trainer.model.reader import Reader
 
 PAIRS = [("where is the lamp?", "the lamp is in the attic " * n) for n in (1, 3, 2)]
@@ -65,12 +65,10 @@ def test_reinit_of_blocks_that_are_not_there_is_refused(family, count, tmp_path)
 
 
 @pytest.mark.parametrize("family", tiny.FAMILIES)
-def test_frozen_blocks_and_embeddings_are_left_alone_by_training(family, tmp_path, monkeypatch):
+def test_frozen_blocks_and_embeddings_are_left_alone_by_training(family, tmp_path):
     start = tiny.save_model(tmp_path / "start", family)
-    monkeypatch.setattr(
-        "trainer.training.run.reinitialise_last_blocks", lambda m, _: freeze_first_blocks(m, 1)
-    )
-    trained = trainer.baseline(tiny.toy(8), tiny.toy(4, 1), model=start, out=tmp_path / "out").path
+    data = tiny.toy(8), tiny.toy(4, 1)
+    trained = trainer.baseline(*data, model=start, out=tmp_path / "out", freeze_layers=1).path
     before, after = (load_pretrained(folder).model.state_dict() for folder in (start, trained))
     changed = " ".join(name for name in before if not torch.equal(before[name], after[name]))
     assert "embeddings" not in changed

@@ -70,7 +70,7 @@ def test_a_word_keeps_its_first_letter_where_the_tokenizer_adds_the_space_before
     robbert.post_processor = processors.RobertaProcessing(("</s>", 2), ("<s>", 0), trim_offsets=True)
     context = "the lamp is in the attic"
     (window,) = Windower(robbert, 48, 16).cut("where", context)
-    assert decode(context, [peaked(window, *window.labels([(5, 5)])[0])], 1, 30).span.text == "attic"
+    assert decode(context, [peaked(window, *window.labels([(5, 5)])[0])], 1, 30).text == "attic"
 
 
 @given(pairs=st.lists(st.tuples(st.text(max_size=20), st.text()), max_size=5))

@@ -12,17 +12,31 @@ from safetensors.torch import load_file
 import trainer
 from tests import tiny
 from tests.tiny import toy
+from trainer.model.network import Network
 from trainer.training.monitor import Monitor
 from trainer.training.result import TrainResult
 
 STAGES = ("baseline", "lone", "binary", "mmd")
 
 
+def run_in_little_memory(network, batch, run=Network.run):
+    if batch["input_ids"].numel() > 800:
+        raise torch.OutOfMemoryError
+    return run(network, batch)
+
+
 def train_all(folder):
     # Without dropout and in fp32, only the order of the sums differs between one process and two.
     options = {"model": folder.parent / "start", "precision": "fp32", "epochs": 1, "learning_rate": 1e-3}
     source, target, val = toy(90, filler=100), toy(5, 0, "city"), toy(7, 1)
-    trainer.baseline(source, val, out=folder / "baseline", batch_size=45, **options)
+    with pytest.MonkeyPatch.context() as patch:
+        if os.environ.get("RANK") == "1":
+            patch.setattr(Network, "run", run_in_little_memory)
+        trainer.baseline(source, val, out=folder / "baseline", batch_size=45, **options)
+    # The second process has no question to validate.
+    assert (
+        trainer.finetune(toy(3), toy(1, 1), out=folder / "few", **options).record["validation"]["count"] == 1
+    )
     trainer.finetune(toy(3), val, out=folder / "lone", batch_size=1, **options)
     trainer.adversarial(source, target, val, out=folder / "binary", confusion_weight=1, **options)
     trainer.adversarial(source, target, val, out=folder / "mmd", mode="multi", mmd=True, **options)
