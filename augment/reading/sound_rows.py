@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from augment.base.arrays import integers, lengths_of, offsets_of, strings, take_shared, to_numpy
 from augment.corpus.passages import passage_bounds
-from augment.corpus.schema import NO_ANSWER_MARKERS, ORIGINAL, SCHEMA, SHARED_CONTEXTS, copy_number
+from augment.corpus.schema import ORIGINAL, SCHEMA, SHARED_CONTEXTS, copy_number
 from augment.reading import limits
 from augment.reading.collector import Collector
 from augment.reading.columns import Columns
@@ -148,7 +148,6 @@ def _has_sound_answers(chunk: pa.RecordBatch, contexts: list[str], counts: np.nd
         _are_filled(texts)
         and not (starts < 0).any()
         and all(map(str.startswith, context_of_answer, texts, starts.tolist()))
-        and set(NO_ANSWER_MARKERS).isdisjoint(texts)
         and all(own and _are_filled(more) and len(set(more) - set(own)) == len(more) for own, more in aliased)
     )
 
