@@ -36,7 +36,7 @@ LOOKS_LIKE_ANSWERS = re.compile(
 )
 # What makes "answer 2", "Answer B" or "alternative answer" a further column of its kind.
 _ORDINAL = re.compile(
-    r"\d+|(?<![a-z])([a-e]|first|second|third|(an)?other|alt(ernat(iv)?e)?|additional|extra|follow.?up|two|three)"
+    r"\d+(st|nd|rd|th)?|(?<![a-z])([a-e]|first|second|third|(an)?other|alt(ernat(iv)?e)?|additional|extra|follow.?up|two|three)"
     r"(?![a-z])",
     re.I,
 )

@@ -18,7 +18,9 @@ _TEXT = "txt|text|md|markdown|rst"
 _TEXT_FILE = re.compile(rf"[^\n\0]+\.({_TEXT})", re.I)
 # A sentence may end with a file's name too, so without a folder only a few words count as one.
 _PATH = re.compile(
-    rf"\w+://\S+|(\S*[/\\].*|(\S+ ){{0,2}}\S+)\.({_TEXT}|pdf|docx?|odt|rtf|html?|xml|json|story)", re.I
+    rf"\w+://\S+|(?a:[\w.:-]*([/\\][\w.-]{{3,}})+)|"
+    rf"(\S*[/\\].*|(\S+ ){{0,2}}\S+)\.({_TEXT}|pdf|docx?|odt|rtf|html?|xml|json|story)",
+    re.I,
 )
 
 
@@ -33,7 +35,7 @@ class PassageFiles:
     def text_of(self, cell: str) -> str:
         """The text of the file that the cell names, or the cell itself where it is a passage."""
         name = cell.strip()
-        if "." not in name[-9:-1] and "://" not in name[:12]:
+        if "." not in name[-9:-1] and " " in name:
             return cell
         if _TEXT_FILE.fullmatch(name) and (location := self._beside(name)):
             return self._text(location)

@@ -57,6 +57,11 @@ class Record:
     retrieved: bool = False  # whether the passage is one of several that a retriever found
 
 
+def at(record: Record) -> str:
+    """The record's place as part of a sentence. The only record of a JSON document has none."""
+    return f" at {record.place}" if record.place else ""
+
+
 class Problem(NamedTuple):
     """A record that cannot be used: where it is, why, and what it holds."""
 

@@ -1,5 +1,6 @@
 """Take in all of one file's records, learn what the file as a whole shows, and then check each question."""
 
+import re
 from array import array
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
@@ -21,6 +22,7 @@ from augment.reading.passage_files import LONGEST_NAME
 from augment.reading.records import BLANK, BadRecordError, Problem, Record, pack, unpack
 from augment.reading.spool import Spool
 
+_NUMBER = re.compile(r"[Qq#]?[ _-]?\d+(\.\d*)?")
 _FIRST_RECORDS = 100
 _SAMPLED_RECORDS = 500
 
@@ -89,7 +91,7 @@ class FileChecker:
 
     def _tidy(self, record: Record, question: str) -> None:
         """Make sure that the question is one, and that the passage is the text that was annotated."""
-        if question[-1] != "?" and question.replace(".", "", 1).isdecimal():
+        if question[-1] != "?" and _NUMBER.fullmatch(question):
             raise BadRecordError(
                 f"the question {quoted(question)} is only a number, such as a row's or a label's; name "
                 "the column of questions with --column question=NAME, or export the labels by their names"

@@ -9,10 +9,11 @@ from typing import Any
 
 from augment.base.terminal import counted, quoted
 from augment.reading.columns import LOOKS_LIKE_ANSWERS
-from augment.reading.records import BLANK, Record, UnreadableFileError
+from augment.reading.records import BLANK, Record, UnreadableFileError, at
 from augment.reading.spelling import cuts_a_word, normal, occurrences, whole_words
 
 _TAGS = re.compile(r"[a-zA-Z\d][.)]?|([OBIES](-\w+)?[\s,]*+)++")
+_NAMED_LIKE_GOLD = re.compile(rf"{LOOKS_LIKE_ANSWERS.pattern}|annotat|rater|labell?er|correct|select", re.I)
 # Fields that are known to quote the passage without being gold answers.
 _NOT_GOLD = re.compile(
     r"plausible|imported|orig|predict|model|suggest|wrong|incorrect|distract|sentence|long|evidence|alias"
@@ -29,19 +30,22 @@ def check_not_tags(sample: Sequence[Record]) -> None:
         for answer in record.answers or ()
         if answer.text and not answer.start
     ]
-    tags = [
-        (record, text)
-        for record, text in typed
-        if _TAGS.fullmatch(text)
-        and all(cuts_a_word(record.context, at, at + len(text)) for at in occurrences(record.context, text))
-    ]
+    tags = [(record, text) for record, text in typed if _TAGS.fullmatch(text) and not _is_word(record, text)]
     if len(tags) > max(1, len(typed) / 2):
         record, text = tags[0]
         raise UnreadableFileError(
-            f"most of its answers are single letters or tags, as {quoted(text)} is at {record.place}. "
+            f"most of its answers are single letters or tags, such as {quoted(text)}{at(record)}. "
             "They look like BIO tags, classes or choices, not like words of the passage. Name the "
             "column of answer texts with --column answer=NAME, or none with --column answer=."
         )
+
+
+def _is_word(record: Record, text: str) -> bool:
+    """Whether the passage has it as a word, and it is not one of a list with a tag for every word."""
+    context = record.context
+    if len(record.answers or ()) > 2 and any(answer.text == "O" for answer in record.answers or ()):
+        return False
+    return any(not cuts_a_word(context, place, place + len(text)) for place in occurrences(context, text))
 
 
 def check_no_answers_in_meta(sample: Sequence[Record], *, has_answers: bool) -> None:
@@ -54,7 +58,7 @@ def check_no_answers_in_meta(sample: Sequence[Record], *, has_answers: bool) -> 
     for record in sample:
         for path, text in _texts("", json.loads(record.meta)) if record.meta != "{}" else ():
             if not _NOT_GOLD.search(path) and (
-                not has_answers or ("." not in path and LOOKS_LIKE_ANSWERS.search(path))
+                not has_answers or ("." not in path and _NAMED_LIKE_GOLD.search(path))
             ):
                 fields[path].append((record, text))
     suspects = [path for path, values in fields.items() if _holds_answers(values)]

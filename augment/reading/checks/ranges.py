@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from augment.base.terminal import quoted
 from augment.reading.checks.counting import PLAIN, Counting
-from augment.reading.records import Answer, BadRecordError, Located, Record, UnreadableFileError
+from augment.reading.records import Answer, BadRecordError, Located, Record, UnreadableFileError, at
 from augment.reading.spelling import cuts_a_word
 
 _UTF16 = Counting("UTF-16 units")
@@ -45,7 +45,7 @@ class RangeReader:
         if 2 * len(fewest) > len(ranges):
             record, (_, start, end, _) = fewest[0]
             raise UnreadableFileError(
-                f"most of its spans miss whole words, as {start} to {end} does at {record.place}, "
+                f"most of its spans miss whole words, as {start} to {end} does{at(record)}, "
                 f"where it gives {quoted(record.context[start:end])}. The positions may count words, or "
                 "their ends may be inclusive. Say which with --offsets words, words-inclusive or "
                 "characters-inclusive; take them as they are with --offsets characters; or name the answer's "

@@ -19,6 +19,8 @@ def is_example(value: dict[str, Any], columns: Columns) -> bool:
     field = _span_field(value)
     if not field or "context" in value or not isinstance(value.get("text", value.get("data")), str):
         return False
+    if any(isinstance(each, str) for each in value[field]):  # These are classes or BIO tags.
+        return False
     if columns.match(tuple(value)).answer is None or "Comments" in value or "relations" in value:
         return True
     # Beside an answer column, other datasets have lists of tags and of entities too.

@@ -58,6 +58,7 @@ def test_letters_that_are_words_of_their_passages_are_answers(tmp_path):
     [
         ("Antwort", {}),
         ("highlight", {"answer": [""] * 3}),
+        ("Annotator 2", {"answer": ["at dawn", "", "warm"]}),
         ("final answer", {"answer": ["dawn", "", "warm"]}),
     ],
 )
@@ -97,9 +98,18 @@ def test_a_second_question_does_not_go_to_meta(tmp_path, names):
     assert by_question(path, columns={"question": names[0], "answer": names[1]})["C?"] == ["Oslo"]
 
 
-def test_questions_that_are_numbers(tmp_path):
+def test_a_tag_for_every_word_is_no_list_of_answers(tmp_path):
+    row = {"text": "I like plan B or O", "question": "Which?", "labels": ["O", "O", "B", "I", "O", "O"]}
+    path = save_jsonl(tmp_path / "a.jsonl", [row])
+    assert "BIO tags" in refusal(path, columns={"answer": "labels"}, skip_invalid=True)
+    assert "--column answer=" in refusal(path)
+    assert by_question(path, columns={"answer": ""}) == {"Which?": None}
+
+
+@pytest.mark.parametrize("number", [1, "2.0", "Q3"])
+def test_questions_that_are_numbers(tmp_path, number):
     path = save_csv(
-        tmp_path / "a.csv", [["context", "question", "wording", "answer"], [FERRY, 1, "When?", "dawn"]]
+        tmp_path / "a.csv", [["context", "question", "wording", "answer"], [FERRY, number, "When?", "dawn"]]
     )
     assert "only a number" in refusal(path)
     assert by_question(path, columns={"question": "wording"}) == {"When?": ["dawn"]}

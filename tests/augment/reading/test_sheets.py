@@ -52,7 +52,7 @@ def test_a_passage_that_was_forgotten_is_not_borrowed(sheet, rows):
         ["Answer", "Answer 2", "answer3"],
         ["answer_1", "answer_2", "answer_3"],
         ["Answer A", "Answer B", "Answer C"],
-        ["Answers", "Alternative answer", "Other answers"],
+        ["Answers", "2nd answer", "Other answers"],
         ["answer", "answer.1", "answer.2"],
     ],
 )
@@ -129,6 +129,7 @@ def test_no_file_outside_the_sheets_folder_is_read(tmp_path):
         "../ferry.txt",
         tmp_path / "ferry.txt",
         "link.txt",
+        "boats/ferry",
         "https://example.org/ferry",
         "The ferry.pdf",
     ):
