@@ -9,8 +9,10 @@ from augment.reading.spelling import whole_words
 
 # QuAC's scorer takes a question as unanswerable when this has as many votes as the spans have.
 QUAC_MARKER = "CANNOTANSWER"
-_MARKER = r"ANSWER_?NOT_?FOUND|CANNOT_?ANSWER|NO_?ANSWER|NOTFOUND|UNANSWERABLE|"
+_MARKER = (
+    r"ANSWER_?NOT_?FOUND|CANNOT_?ANSWER|NO_?ANSWER|NOTFOUND|UNANSWERABLE|"
     r"(?i:[<\[](no[ _-]?answer|unanswerable)[>\]])"
+)
 _FINAL_MARKER = re.compile(rf"(?<![A-Z_])({_MARKER})\s*$")
 MARKER_ENDINGS = ("FOUND", "ANSWER", "ABLE", ">", "]", " ", "\n")
 # R, pandas and databases write these for an empty cell.
