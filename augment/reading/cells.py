@@ -7,7 +7,7 @@ from typing import Any
 from augment.base.terminal import quoted
 from augment.reading.records import BadRecordError
 
-# What pandas, R and databases write for a missing number. In a text column these are text.
+# pandas, R and databases write these words for a missing number.
 MISSING_WORDS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "\\n"})
 _FLAGS = dict.fromkeys(["true", "t", "yes", "y", "1", "1.0"], True) | dict.fromkeys(
     ["false", "f", "no", "n", "0", "0.0"], False

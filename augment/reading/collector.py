@@ -26,7 +26,7 @@ class Collector:
         domain = source.domain if source.domain_is_given else record.domain or source.domain
         source_id, passage, op = record.lineage or ("", "", ORIGINAL)
         if op != ORIGINAL and self._report.renamed_ids:
-            # A copy follows its original, where that was renamed.
+            # Where an original was given a new id, its copies' `source_id` must change with it.
             renamed = _suffixed(source_id, domain, passage or self._passage_id(record.context))
             source_id = renamed if self.store.has_id(renamed) else source_id
 

@@ -4,7 +4,7 @@ from augment.reading.records import UnreadableFileError
 
 MEBIBYTE = 2**20
 
-# One JSON line, paragraph or table row. A passage of a million characters fits even when all are escaped.
+# A record is one JSON line, paragraph or table row. A passage of a million characters fits, even escaped.
 MAX_RECORD_CHARACTERS = 32 * MEBIBYTE
 MAX_NESTING = 250
 # Excel can save an empty line for each of a sheet's 2**20 rows.

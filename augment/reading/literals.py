@@ -83,5 +83,5 @@ def _collection(opener: str, items: list[Any]) -> Any:
         raise ValueError("a colon in a list")
     if opener in _CLOSERS:
         return items
-    (wrapped,) = items  # array(...), np.int32(...) and the like
+    (wrapped,) = items  # array(...) and np.int32(...) each wrap one value.
     return wrapped

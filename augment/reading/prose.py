@@ -47,7 +47,7 @@ def _unwrapped(paragraph: str) -> str:
 
 
 def _tidy(line: str) -> str:
-    # UTF-16 with no byte-order mark is valid UTF-8.
+    # UTF-16 without a byte-order mark decodes as UTF-8, and shows only by its NULs.
     if line.count("\0") > max(1, len(line) / 3) and line.strip("\0\r\n"):
         raise UnicodeError
     return line.translate(_INVISIBLE).strip()

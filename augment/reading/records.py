@@ -10,13 +10,13 @@ class Answer(NamedTuple):
     text: str | None
     start: int | None
     end: int | None = None
-    # Why it cannot be used, where that is known already. Its question's other answers may be sound.
+    # A broken answer carries the reason, so that its question's other answers can still be read.
     fault: str = ""
 
 
-# An annotator's verdict that the passage does not answer the question.
+# This stands for an annotator's verdict that the passage does not answer the question.
 NO_ANSWER = Answer(None, None)
-# An empty cell, which may be that verdict or may be work still to do.
+# This stands for an empty cell, which may mean that there is no answer or that nobody has looked yet.
 BLANK = Answer("", None)
 
 

@@ -10,9 +10,9 @@ from typing import IO, Any, Generic, TypeVar
 T = TypeVar("T")
 
 MEMORY_CHARACTERS = 24_000_000
-# Once on disk, it goes on in chunks that fit the processor's cache.
+# After its first spill, a spool writes chunks of this size, which fit the processor's cache.
 CHUNK_CHARACTERS = 250_000
-# What an item costs besides its text, so that many tiny items spill too.
+# Each item counts for this much besides its text, so that many tiny items spill too.
 ITEM_OVERHEAD = 500
 
 

@@ -16,7 +16,7 @@ _LONGEST_HEADER = 20_000
 
 
 def read_delimited(head: str, text: TextIO, columns: Columns) -> Iterator[Item]:
-    # This setting is the whole process's, so it is only ever raised.
+    # The csv module has one limit for the whole process, so it is never lowered here.
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_RECORD_CHARACTERS))
     lines = read_lines(head, text)
     sample = list(_take_characters(lines, limits.MEBIBYTE))

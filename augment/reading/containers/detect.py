@@ -57,7 +57,8 @@ class ContainerReader:
 
     def _read_text(self, text: io.TextIOWrapper) -> Iterable[Item]:
         head = text.read(_HEAD_SIZE).removeprefix("\ufeff")
-        if "\0" in head[:4]:  # UTF-16 with no byte-order mark is valid UTF-8
+        # UTF-16 without a byte-order mark decodes as UTF-8, and shows only by its NULs.
+        if "\0" in head[:4]:
             raise UnicodeError
         if not head.strip() and len(head) < _HEAD_SIZE - 1:
             raise NotADatasetError("it is empty. Check that it was saved or downloaded in full.")

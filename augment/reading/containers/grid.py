@@ -8,7 +8,7 @@ from typing import Any
 from augment.reading.columns import Columns, MissingColumnError, Roles
 from augment.reading.records import Item, NotADatasetError, Problem, UnreadableFileError
 
-# How many filled rows, such as a title and notes, may stand above the header.
+# The header is sought among this many filled rows, since a title and notes may stand above it.
 HEADER_SEARCH_ROWS = 50
 _WIDEST_HEADER = 1000
 _DITTO = frozenset(
@@ -71,7 +71,7 @@ def _with_passages_from_above(items: Iterable[Item], roles: Roles) -> Iterator[I
         row: dict[Any, str] = {} if isinstance(item, Problem) else item[1]
         passage, answer = row.get(roles.context, ""), row.get(roles.answer, "").strip()
         if not row:
-            above = {}  # a row that cannot be read may have begun a new passage
+            above = {}  # A row that cannot be read may have begun a new passage.
         elif passage.strip() and not (len(passage) < 20 and passage.strip().lower() in _DITTO):
             repeats_passages |= passage == above.get(roles.context)
             above = row

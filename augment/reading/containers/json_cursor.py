@@ -29,7 +29,7 @@ class JsonCursor:
         self._line = 1
         self._counted_to = 0
         self.last_length = 0
-        # Knowing where a small file ends saves parsing it twice.
+        # Reading ahead finds the end of a small file, which then needs parsing only once.
         self._read_more()
 
     @property

@@ -11,7 +11,7 @@ from augment.reading.containers.lines import read_lines
 from augment.reading.records import Item, Problem
 from augment.reading.spool import Spool
 
-# Stricter than a bracket alone, since a table's title may be "[draft] questions".
+# An opening bracket alone does not show JSON, since a table's title may be "[draft] questions".
 _JSON_START = re.compile(r'\s*(\{\s*(["\'}]|$)|\[\s*([\[\]{"]|\d+\s*,|$)|$)')
 _JSON_BELOW_TEXT = re.compile(r"\s*+((```|//|#).*+\s++)++[\[{]\s*+[{\"]")
 
@@ -40,7 +40,7 @@ def _is_json_lines(head: str) -> bool:
 
 
 def _read_lines(head: str, text: TextIO) -> Iterator[Item]:
-    """Here a broken line spoils only itself."""
+    """Read JSON Lines, in which a broken line spoils only itself."""
     for number, line in enumerate(read_lines(head, text), 1):
         place = f"line {number}"
         # Files that were joined end to end keep a byte-order mark at each seam.
@@ -58,7 +58,7 @@ def _read_lines(head: str, text: TextIO) -> Iterator[Item]:
 
 
 def _decode(line: str) -> Any:
-    """As `DECODER.decode`, which spends a quarter of its time on white space that few lines have."""
+    """A faster `DECODER.decode`, which spends a quarter of its time on white space that few lines have."""
     if line[0] == "{":
         value, end = DECODER.raw_decode(line)
         if not line[end:].strip("\r\n"):

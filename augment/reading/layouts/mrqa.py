@@ -52,7 +52,7 @@ def read_question(place: str, row: dict[str, Any], columns: Columns) -> list[Rec
 
 def _spans(detected: Any, context: Any) -> list[Answer]:
     """The offsets decide, since `text` can differ from the passage, in case or by a few letters."""
-    if isinstance(detected, dict):  # Hugging Face's copy holds a dict of lists
+    if isinstance(detected, dict):  # Hugging Face's copy of MRQA has a dict of lists here.
         detected = [{"char_spans": spans} for spans in _list(detected.get("char_spans"))]
     answers = []
     for answer in _list(detected):

@@ -19,9 +19,20 @@ SUBJQA = ReadOptions(
         ("wild/adversarial_qa.jsonl.gz", ReadOptions(), {"questions": 3000, "repaired": 0}),
         ("wild/squad_v2_dev_half.json.gz", ReadOptions(), {"questions": 6078, "unanswerable": 3168}),
         ("wild/squad_no_offsets.json.gz", ReadOptions(skip_invalid=True), {"rejected": 452}),
-        ("wild/squad_no_offsets.json.gz", ReadOptions(locate_by_question=True), {"questions": 3997}),
-        ("wild/subjqa_electronics.csv", SUBJQA, {"questions": 250, "unanswerable": 156, "rejected": 5}),
-        ("wild/xquad.zh.json.gz", ReadOptions(), {"questions": 1190, "repaired": 0}),
+        (
+            "wild/squad_no_offsets.json.gz",
+            ReadOptions(locate_by_question=True),
+            {"questions": 3997, "repaired": 3997},
+        ),
+        (
+            "wild/subjqa_electronics.csv",
+            SUBJQA,
+            {"questions": 250, "unanswerable": 156, "repaired": 14, "rejected": 5},
+        ),
+        *(
+            (f"wild/xquad.{lang}.json.gz", ReadOptions(), {"questions": 1190, "repaired": 0})
+            for lang in ("en", "de", "zh")
+        ),
         ("squad_dev.jsonl.gz", ReadOptions(), {"questions": 10507, "passages": 2067}),
         ("robustqa/oodomain_test", ReadOptions(), {"unlabelled": 4360, "unanswerable": 0}),
     ],
