@@ -11,7 +11,7 @@ from tokenizers import Tokenizer
 
 from trainer.errors import TrainerError
 from trainer.files import AnyPath
-from trainer.model.folder import TRAINING_FILE, read_record
+from trainer.model.folder import READER_FILE, TRAINING_FILE, read_record
 from trainer.model.windows import Window
 from trainer.options import ModelOptions
 
@@ -61,6 +61,8 @@ class OnnxNetwork:
             )
         # Both libraries raise errors whose only common base is Exception.
         try:
+            # Without its settings the reader would answer by another threshold, and say nothing of it.
+            (folder / READER_FILE).stat()
             self.tokenizer = Tokenizer.from_str((folder / TOKENIZER_FILE).read_text(encoding="utf-8"))
             self._session = open_session(folder / GRAPH_FILE)
         except Exception as error:

@@ -97,6 +97,12 @@ def test_a_layer_that_int8_ruins_stays_in_fp32(val, source, tmp_path, monkeypatc
     assert (scores.chose_checkpoint == len(VAL)) == bool(val)
 
 
+def test_a_model_too_large_for_one_file_keeps_its_weights_beside_it(source, tmp_path, monkeypatch):
+    monkeypatch.setattr("trainer.exporting.graph._MOST_BYTES_INSIDE", 0)
+    assert "weights.bin" in trainer.export(source, out=tmp_path).record["files"]
+    assert trainer.Reader(tmp_path).answer(QUESTION, PASSAGES).text == "attic"
+
+
 def test_a_failed_export_leaves_the_earlier_one(exported, trained_model, tmp_path, monkeypatch):
     out = shutil.copytree(exported.path, tmp_path / "out")
     with pytest.raises(TrainerError, match="--overwrite"):
@@ -134,11 +140,11 @@ def test_options_that_cannot_hold_are_refused(options, exported):
         trainer.Reader(exported.path, **options)
 
 
-@pytest.mark.parametrize("name", ["model.onnx", "tokenizer.json"])
-@pytest.mark.parametrize("damage", [Path.unlink, lambda path: path.write_bytes(path.read_bytes()[:500])])
+@pytest.mark.parametrize("name", ["model.onnx", "tokenizer.json", "reader.json"])
+@pytest.mark.parametrize("damage", [Path.unlink, lambda path: path.write_bytes(path.read_bytes()[:50])])
 def test_a_damaged_folder_is_refused(name, damage, exported, tmp_path):
     damage(shutil.copytree(exported.path, tmp_path / "copy") / name)
-    with pytest.raises(TrainerError, match="Copy the whole folder again"):
+    with pytest.raises(TrainerError, match=r"Copy the whole folder again|reader\.json is damaged"):
         trainer.Reader(tmp_path / "copy")
 
 

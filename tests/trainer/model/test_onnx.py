@@ -41,6 +41,7 @@ import_runtime()
 
 def test_another_tools_graph_is_refused(tiny_model, tmp_path):
     (tmp_path / "model.onnx").write_bytes(PRODUCT_GRAPH)
+    (tmp_path / "reader.json").write_text('{"format_version": 1}')
     (tmp_path / "tokenizer.json").write_bytes((tiny_model / "tokenizer.json").read_bytes())
     with pytest.raises(TrainerError, match="another tool"):
         Reader(tmp_path)
