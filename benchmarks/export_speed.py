@@ -82,8 +82,13 @@ def contenders(model: str, val: str, work: Path) -> tuple[dict[str, trainer.Read
     """Each one's reader, and the bytes of its weights."""
     fp32, int8 = work / "fp32.onnx", work / "int8.onnx"
     write_stock_graphs(model, fp32, int8)
-    exported = trainer.export(model, out=work / "exported", val=val)
-    print(f"Layers kept in fp32: {exported.record['fp32_layers']}. On --val: {exported.record['change']}\n")
+    checked = trainer.export(model, out=work / "checked", val=val)
+    kept = checked.record["fp32_layers"]
+    print(f"Layers in fp32 with --val: {kept}. F1 change there: {checked.record['change']['f1']}\n")
+    # Where every layer stayed in int8, --val changed nothing and one export stands for both.
+    exports = {OURS: checked}
+    if kept:
+        exports = {OURS: trainer.export(model, out=work / "unchecked"), f"{OURS} --val": checked}
 
     runtime = import_runtime()
     options = runtime.SessionOptions()
@@ -92,7 +97,8 @@ def contenders(model: str, val: str, work: Path) -> tuple[dict[str, trainer.Read
     compiled = openvino.compile_model(fp32, "CPU", {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False})
     vino = f"OpenVINO, {compiled.get_property('INFERENCE_PRECISION_HINT').get_type_name()}"
 
-    readers = {TORCH: trainer.Reader(model, device="cpu"), OURS: trainer.Reader(exported.path)}
+    readers = {TORCH: trainer.Reader(model, device="cpu")}
+    readers |= {name: trainer.Reader(each.path) for name, each in exports.items()}
     for name, run in {STOCK: lambda inputs: session.run(None, inputs), vino: compiled}.items():
         readers[name] = peer = copy(readers[OURS])
         peer.back_end = Peer(run)
@@ -100,7 +106,9 @@ def contenders(model: str, val: str, work: Path) -> tuple[dict[str, trainer.Read
         peer.windower = Windower(
             readers[OURS].back_end.tokenizer, peer.windower.max_length, peer.windower.overlap
         )
-    sizes = {TORCH: exported.record["fp32_bytes"], OURS: exported.record["bytes"]}
+    sizes = {TORCH: checked.record["fp32_bytes"]} | {
+        name: each.record["bytes"] for name, each in exports.items()
+    }
     return readers, sizes | {STOCK: int8.stat().st_size, vino: fp32.stat().st_size}
 
 
@@ -171,11 +179,11 @@ def measure(model: str, arguments: argparse.Namespace, work: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data")
-    parser.add_argument("--val", required=True, help="What `export` is given.")
+    parser.add_argument("--val", required=True, help="For `export --val`.")
     parser.add_argument("--lists", required=True)
     parser.add_argument("--models", nargs="+", default=[QUICK_READER, BEST_READER])
-    parser.add_argument("--timed", type=int, default=250, help="The rest only score the export.")
-    parser.add_argument("--timed-lists", type=int, default=25)
+    parser.add_argument("--timed", type=int, default=150, help="The rest only score the export.")
+    parser.add_argument("--timed-lists", type=int, default=15)
     arguments = parser.parse_args()
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})

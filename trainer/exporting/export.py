@@ -1,6 +1,5 @@
 """`qa-train export`: the most int8 that a model bears, with everything that it needs to answer."""
 
-import math
 import os
 import shutil
 from collections.abc import Iterable
@@ -29,8 +28,6 @@ from trainer.training.result import TrainResult
 MOST_F1_LOST = 1.0
 # The share of the probability of an answer's start or end that may move to other tokens, on the probes.
 MOST_DRIFT = 0.05
-# The shares of the layers that are kept in fp32, in the order in which they are tried.
-_FP32_SHARES = (0, 1 / 8, 1 / 4, 1 / 2, 1)
 
 
 def export(
@@ -84,7 +81,7 @@ def _quantise(
     model = WindowModel(pretrained, windower.passage_type, [windower.cut(*probe)[0] for probe in PROBES])
     record: dict[str, Any] = {"stage": "export", "model": files.public_name(name), "validation": None}
     chosen_on: Iterable[int] = ()
-    for count in sorted({math.ceil(share * len(model.layers)) for share in _FP32_SHARES}):
+    for count in _doubling_to(len(model.layers)):
         tell(f"Exporting with {len(model.layers) - count} of {len(model.layers)} layers in int8.")
         with explaining_failure(trial):
             model.write(trial, in_fp32=model.layers[:count])
@@ -108,6 +105,11 @@ def _quantise(
     record["bytes"] = sum(path.stat().st_size for path in trial.iterdir())
     record["fp32_bytes"] = model.fp32_bytes
     return record | files.inherited_keys([name], {"selection_keys": chosen_on})
+
+
+def _doubling_to(most: int) -> list[int]:
+    """0, 1, 2, 4 and so on. A layer in fp32 takes up to four times as long, so the first steps are small."""
+    return [0, *(2**power for power in range((most - 1).bit_length())), most]
 
 
 def _copy_files(source: Path, target: Path) -> None:

@@ -2,7 +2,7 @@
 
 A transformer's activations have outliers of two kinds, and either can use up the whole int8 range. Some
 channels are always large: part of their size is moved into the weights, as in SmoothQuant (Xiao et al. 2023).
-Some tokens are large: each token then gets a scale of its own. A layer takes the remedy that suits it better.
+In some layers a few tokens are large: there, each token also gets a scale of its own.
 """
 
 from collections.abc import Callable, Iterator, Mapping
@@ -15,8 +15,11 @@ from torch import nn
 
 # A channel that stayed near zero on the probes may not on other text, so it is not scaled up without limit.
 _LEAST_PEAK_SHARE = 0.25
-# A channel is divided by this power of its peak. Of 0.25 to 0.75, the upper half did best on RoBERTa.
-_SMOOTHING = 0.6
+# A channel is divided by this power of its peak. Where large tokens made the peaks, they say less about the
+# other tokens, and a lower power does better.
+_SMOOTHING, _SMOOTHING_BY_TOKEN = 0.6, 0.25
+# A scale for each token costs time, so a layer gets one only where it leaves this share of the error at most.
+_WORTHWHILE = 0.9
 _TINY = 1e-12
 
 
@@ -39,10 +42,22 @@ class Int8Embedding(nn.Module):
 class Int8Linear(nn.Module):
     """Its input is quantised as it arrives, so that no value is ever out of range."""
 
-    def __init__(self, weight: torch.Tensor, bias: torch.Tensor | None) -> None:
+    def __init__(self, linear: nn.Linear, channel_peaks: torch.Tensor, by_token: bool) -> None:
         super().__init__()
-        rounded, scales = to_int8(weight)
-        self.weight, self.scales, self.bias = nn.Buffer(rounded.T.contiguous()), nn.Buffer(scales), bias
+        peaks = channel_peaks.clamp(min=_TINY + _LEAST_PEAK_SHARE * channel_peaks.median())
+        smoothing = peaks ** (_SMOOTHING_BY_TOKEN if by_token else _SMOOTHING)
+        rounded, scales = to_int8(linear.weight * smoothing)
+        self.weight, self.scales = nn.Buffer(rounded.T.contiguous()), nn.Buffer(scales)
+        self.channel_factors, self.bias, self.by_token = nn.Buffer(1 / smoothing), linear.bias, by_token
+
+    def forward(self, states: torch.Tensor) -> torch.Tensor:
+        states = states * self.channel_factors
+        if not self.by_token:
+            return self._product(states, self.bias)
+        # Two reductions are quicker than one over a copy that holds the absolute values.
+        peaks = torch.maximum(states.amax(dim=-1, keepdim=True), -states.amin(dim=-1, keepdim=True)) + _TINY
+        product = self._product(states * peaks.reciprocal(), None) * peaks
+        return product if self.bias is None else product + self.bias
 
     def _product(self, states: torch.Tensor, bias: torch.Tensor | None) -> torch.Tensor:
         if torch.onnx.is_in_onnx_export():
@@ -56,27 +71,6 @@ class Int8Linear(nn.Module):
         # Outside an export this imitates that operator, whose 255 steps span the input and zero.
         step = (states.max().clamp(min=_TINY) - states.min().clamp(max=0)) / 255
         return nn.functional.linear((states / step).round() * step, (self.weight * self.scales).T, bias)
-
-
-class ScaledByChannel(Int8Linear):
-    def __init__(self, linear: nn.Linear, channel_peaks: torch.Tensor) -> None:
-        smoothing = channel_peaks.clamp(min=_TINY + _LEAST_PEAK_SHARE * channel_peaks.median()) ** _SMOOTHING
-        super().__init__(linear.weight * smoothing, linear.bias)
-        self.factors = nn.Buffer(1 / smoothing)
-
-    def forward(self, states: torch.Tensor) -> torch.Tensor:
-        return self._product(states * self.factors, self.bias)
-
-
-class ScaledByToken(Int8Linear):
-    def __init__(self, linear: nn.Linear) -> None:
-        super().__init__(linear.weight, linear.bias)
-
-    def forward(self, states: torch.Tensor) -> torch.Tensor:
-        # Two reductions are quicker than one over a copy that holds the absolute values.
-        peaks = torch.maximum(states.amax(dim=-1, keepdim=True), -states.amin(dim=-1, keepdim=True)) + _TINY
-        product = self._product(states * peaks.reciprocal(), None) * peaks
-        return product if self.bias is None else product + self.bias
 
 
 @dataclass(frozen=True)
@@ -99,9 +93,7 @@ def quantise_linears(
 
     with _watching(linears, note_peaks):
         read_probes()
-    forms = {
-        name: [ScaledByChannel(linears[name], peaks[name]), ScaledByToken(linears[name])] for name in peaks
-    }
+    forms = {name: [Int8Linear(linears[name], peaks[name], by) for by in (False, True)] for name in peaks}
     errors: dict[Int8Linear, list[float]] = {form: [] for pair in forms.values() for form in pair}
 
     def note_errors(name: str, states: torch.Tensor, output: torch.Tensor) -> None:
@@ -111,8 +103,11 @@ def quantise_linears(
 
     with _watching(linears, note_errors):
         read_probes()
-    measured = {name: [Quantised(form, fmean(errors[form])) for form in pair] for name, pair in forms.items()}
-    return {name: min(pair, key=lambda each: each.error) for name, pair in measured.items()}
+    chosen = {}
+    for name, pair in forms.items():
+        plain, by_token = (Quantised(form, fmean(errors[form])) for form in pair)
+        chosen[name] = by_token if by_token.error < _WORTHWHILE * plain.error else plain
+    return chosen
 
 
 @contextmanager

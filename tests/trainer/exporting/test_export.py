@@ -84,8 +84,10 @@ def test_the_folder_holds_no_path_of_this_machine(source, exported):
 def test_a_layer_that_int8_ruins_stays_in_fp32(val, source, tmp_path, monkeypatch):
     rounded = int8.Int8Linear.__init__
 
-    def ruin_the_widening_layers(self, weight, bias):
-        rounded(self, weight.flip(0) * 300 if weight.shape == (64, 32) else weight, bias)
+    def ruin_the_widening_layers(self, linear, *others):
+        rounded(self, linear, *others)
+        if linear.out_features > linear.in_features:
+            self.scales *= -300
 
     monkeypatch.setattr(int8.Int8Linear, "__init__", ruin_the_widening_layers)
     if val:
