@@ -36,10 +36,11 @@ class Strategy:
     def fit(self, name: str, base: str, seconds: float, *, robust: bool) -> CandidateModel:
         """Train from `base` for at most `seconds`, with the augmenter's robust copies or with none."""
         steps, deadline = self.steps, time.monotonic() + seconds
-        trained = []
+        # This is done before the time is divided, or the first run alone would pay for it.
+        moved, trained = self._occurrences, []
         for number in range(self.sizes.runs):
             seed = (steps.options.seed + number) % 2**63
-            rows = partial(self._rows, number, seed, robust)
+            rows = partial(self._rows, number, seed, moved, robust)
             its_share = (deadline - time.monotonic()) / (self.sizes.runs - number)
             trained.append(steps.train(f"{name}, run {number + 1}", base, rows, its_share, seed=seed))
         runs = [run.folder for run in trained]
@@ -58,7 +59,7 @@ class Strategy:
             f"the mean of {len(runs)} runs of" if runs[1:] else "one run of",
             f"{self.sizes.rows:,} rows",
             "(cut short for time)" * any(run.was_cut_short for run in trained),
-            "with wrong passages, decoys and spoken questions" * robust,
+            "with copies by --preset robust" * robust,
         ]
         afterwards = ", taken halfway back to the starting weights" * goes_back
         self.notes.append(
@@ -67,14 +68,14 @@ class Strategy:
         )
         return chosen
 
-    def _rows(self, number: int, seed: int, robust: bool) -> Questions:
+    def _rows(self, number: int, seed: int, moved: dict[int, list[Place]], robust: bool) -> Questions:
         folds, count, rng = self.steps.split.folds, self.sizes.rows, np.random.default_rng(seed)
-        given = with_spans(folds[number % len(folds)].train, self._occurrences)
+        given = with_spans(folds[number % len(folds)].train, moved)
         copies = given[:0]
         if robust:
             originals, wanted = given.originals_or_all, int(_COPIES_SHARE * count)
             language = self.steps.options.model_dump(include={"lang"}, exclude_none=True)
-            n_aug = math.ceil(2 * wanted / len(originals))
+            n_aug = max(1, math.ceil(2 * wanted / len(originals)))
             copies = augmented(
                 originals, preset="robust", n_aug=n_aug, seed=seed, unlabelled=self.unlabelled, **language
             )

@@ -12,6 +12,8 @@ from trainer.scoring.thresholds import Cases
 
 # Where this share of the user's own questions is unanswerable, their mix is the one to tune for.
 _ENOUGH_UNANSWERABLE = 0.1
+# Fewer questions with wrong passages than this cannot speak for a larger number that have none.
+_ENOUGH_SEARCHABLE = 20
 
 
 def tune(by_decoder: Mapping[Decoder, Readings]) -> tuple[Decoder, Readings]:
@@ -50,7 +52,9 @@ def cases_of(readings: Readings) -> Cases:
     unanswerable = 1 - readings.questions.index["answerable"].mean()
     if unanswerable >= _ENOUGH_UNANSWERABLE or not readings.searchable.any():
         return readings.own_cases()
-    return readings.search_cases() + readings.own_cases() if unanswerable else readings.search_cases()
+    if unanswerable or readings.searchable.sum() < min(_ENOUGH_SEARCHABLE, len(readings.found) / 2):
+        return readings.search_cases() + readings.own_cases()
+    return readings.search_cases()
 
 
 def _with_tuned_rule(readings: Readings) -> Readings:

@@ -12,11 +12,12 @@ from safetensors.torch import load_file
 import trainer
 from tests import tiny
 from tests.tiny import row, table, toy, toy_rows
-from trainer.adaptation import budget, distillation, speed, steps
+from trainer.adaptation import budget, distillation, speed, steps, strategy
 from trainer.adaptation.adapt import choose
 from trainer.adaptation.budget import Sizes
 from trainer.adaptation.speed import Costs
 from trainer.adaptation.steps import CandidateModel, Steps
+from trainer.adaptation.tuning import tune
 from trainer.data.copies import with_wrong_passages
 from trainer.data.holdout import Split
 from trainer.data.loading import load
@@ -337,3 +338,32 @@ def test_a_late_run_finishes_its_schedule_at_the_deadline_and_a_punctual_one_is_
     assert len(late) == 31
     assert late[:24] == steps[:24]
     assert [step.after for step in late[-3:]] == pytest.approx([4 / 6, 5 / 6, 1])
+
+
+def test_a_few_questions_with_wrong_passages_do_not_set_the_threshold_for_all():
+    questions = load(toy(40, 2))
+    found = [Found([Candidate(q.golds[0], 0, 1, 9.0 - number, 0.0)], 0) for number, q in enumerate(questions)]
+    found[0].candidates.append(Candidate("wrong", 0, 1, 8.5, 0.0))
+    _, tuned = tune({"likeliest": Readings(questions, found)})
+    assert tuned.scores_alone().answered.all()
+
+
+def test_choosing_occurrences_does_not_take_the_first_runs_time(adapt, token_clock, monkeypatch):
+    clock, lost, given, train = time.monotonic, [0.0], [], Steps.train
+
+    def slow(questions, reader, deadline):
+        lost[0] += deadline - time.monotonic()
+        return {}
+
+    def spy(self, name, model, rows, seconds, **options):
+        began = time.monotonic()
+        questions = rows()
+        given.append(seconds - (time.monotonic() - began))
+        return train(self, name, model, lambda: questions, seconds, **options)
+
+    monkeypatch.setattr(time, "monotonic", lambda: clock() + lost[0])
+    monkeypatch.setattr(strategy, "likeliest_occurrences", slow)
+    monkeypatch.setattr(Steps, "train", spy)
+    adapt(minutes=600)
+    assert lost[0] > 0
+    assert given[0] > 0.5 * lost[0]
