@@ -18,7 +18,8 @@ from trainer.scoring.compare import compare_scores
 
 DOMAINS = ("amazon", "bioasq", "sleep", "policy", "grocery", "wiki")
 CONDITIONS = ("clean", "typed", "spoken", "disfluent", "decoy")
-SENTENCE_START = re.compile(r"(?<=[.!?\"”)\]]) +(?=\S)")
+# A quotation mark or a bracket may close in the middle of a sentence, and so may an initial's full stop.
+SENTENCE_START = re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.) +(?=\S)|(?<=[\"”)\]]) +(?=[A-Z])")
 
 
 def adapt(data, domain, out, options):
@@ -27,7 +28,8 @@ def adapt(data, domain, out, options):
     given = {"val": folder / "val.json.gz", "test": test if test.exists() else None}
     result = trainer.adapt(folder / "train.json.gz", out=out / domain, progress=True, **given, **options)
     figures = result.to_dict()
-    if domain in ("amazon", "bioasq"):
+    if domain in ("amazon", "bioasq", "policy"):
+        # `adapt` tests on the search lists, or on as much of the test file as it has time for.
         figures["test_f1"] = trainer.evaluate(
             folder / "test.json.gz", model=result.path, no_answer="never"
         ).f1
@@ -56,9 +58,9 @@ def conditions(folder, start, adapted):
 def with_last_sentence_first(path):
     for row in augment.read_table(path)[0].select(["id", "context", "question", "answers"]).to_pylist():
         context, answers = row["context"].rstrip(), row["answers"]
-        *_, gap = SENTENCE_START.finditer(context)
+        gaps = list(SENTENCE_START.finditer(context))
         ends = (start + len(text) for text, start in zip(*answers.values(), strict=True))
-        if max(ends) <= gap.start():
+        if gaps and max(ends) <= (gap := gaps[-1]).start():
             last = context[gap.end() :] + " "
             moved = answers | {"answer_start": [start + len(last) for start in answers["answer_start"]]}
             yield row | {"context": last + context[: gap.start()], "answers": moved}
@@ -83,6 +85,10 @@ def tables(results):
         rest = f"{gain(record['gains']['plain']['f1'])} | {whole} | {record['seconds'] / 60:.1f}"
         count = record["models"]["adapt"]["count"]
         yield f"| {domain} ({record['scored_on']}) | {count} | {scores} | {rest} |"
+    for domain, record in results.items():
+        yield " ".join(
+            [f"\n{domain}: began from {record['model']}.", *record["recipe"], *record["fallbacks"]]
+        )
     if record := results.get("grocery"):
         yield f"\ngrocery: never answering has an F1 of {record['silent_f1']:.1f}"
         for name, each in record["models"].items():
