@@ -8,7 +8,7 @@ from augment.base.files import Location
 from augment.commands.generate import check_options, generate
 from augment.commands.highlighting import Mark, stretches
 from augment.commands.rendering import render_page
-from augment.corpus.recognise import is_corpus, is_finished
+from augment.corpus.recognise import is_corpus, is_finished, refuse_inside_corpus
 from augment.corpus.schema import SCHEMA, passage_id
 from augment.options import OPERATIONS, AugmentOptions
 from augment.reading import ReadOptions, open_source
@@ -30,6 +30,7 @@ __all__ = [
     "open_source",
     "passage_id",
     "passages_of",
+    "refuse_inside_corpus",
     "render_page",
     "stretches",
     "write_table",

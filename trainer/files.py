@@ -13,6 +13,13 @@ from trainer.errors import TrainerError
 AnyPath: TypeAlias = str | os.PathLike[str]
 
 
+def local_output(out: AnyPath) -> Path:
+    """`Path` would take s3://bucket/model for a local folder called "s3:"."""
+    if "://" in str(out):
+        raise TrainerError(f"{out} is a URL. Give a path on this machine.")
+    return Path(out).expanduser()
+
+
 @contextmanager
 def locked(out: Path, lock_file: Path) -> Iterator[None]:
     """Refuse a second run on `out` at once. The system releases the lock of a run that was killed."""

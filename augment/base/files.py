@@ -42,6 +42,7 @@ class Location:
             return cls(str(Path(text)), Path(text).expanduser().absolute().as_posix())
 
         import fsspec
+        from fsspec.implementations.cached import CachingFileSystem
         from fsspec.implementations.local import LocalFileSystem
 
         # A signed URL's query and a password must not reach the manifest.
@@ -50,6 +51,9 @@ class Location:
             remote, path = fsspec.url_to_fs(text, skip_instance_cache=True)
         except (ImportError, ValueError) as error:
             raise AugmentError(printable(f"{shown}: this URL cannot be opened. {error}")) from None
+        # A cache such as simplecache:: would give stale files, and hide that an output is one of the inputs.
+        while isinstance(remote, CachingFileSystem):
+            remote = remote.fs
         if isinstance(remote, LocalFileSystem):
             return cls(shown, path)
         # Another process may rewrite a folder at any time, so no listing is remembered.

@@ -13,6 +13,7 @@ from augment.base.errors import AugmentError
 from augment.base.files import Location
 from augment.base.output import replacing_file
 from augment.base.terminal import counted, plain, quoted
+from augment.corpus.recognise import refuse_inside_corpus
 from augment.corpus.schema import REJECTED
 from augment.reading import Data, ReadOptions, ReadReport, Source, open_source
 from augment.reading.options import DEFAULT_OPTIONS
@@ -77,6 +78,7 @@ def _export(source: Source, to: Format, target: Location, overwrite: bool) -> Lo
     """Return the place of the rejected records, from which an overwrite removes those of an earlier run."""
     report, suffix = source.report, f".{REJECTED}"
     beside = [suffix] if report.rejections or overwrite else []
+    refuse_inside_corpus(target)
     with replacing_file(target, files_read(report), overwrite=overwrite, beside=beside) as output:
         name = output.target.name
         if report.rejections:

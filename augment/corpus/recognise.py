@@ -58,6 +58,25 @@ def is_data_of_corpus(folder: Location) -> bool:
     return folder.name == DATA_DIR and any(mark.exists() for mark in marks) and is_corpus(folder.parent)
 
 
+def refuse_inside_corpus(out: str | os.PathLike[str] | Location) -> None:
+    """An output in place of a corpus's manifest, or among its shards, would spoil that corpus."""
+    target = Location.parse(out)
+    place = Location.parse(target.local_path or target)
+    owners = [place.parent] if place.name == MANIFEST else []
+    while place.path != place.parent.path:
+        owners += [place.parent] if place.name == DATA_DIR else []
+        place = place.parent
+    if any(map(_is_visible_corpus, owners)):
+        raise AugmentError(f"{target} belongs to a corpus, and would spoil it. Choose another name.")
+
+
+def _is_visible_corpus(folder: Location) -> bool:
+    """Someone who may write to a folder need not be allowed to look at those above it."""
+    with suppress(AugmentError):
+        return is_corpus(folder)
+    return False
+
+
 def has_our_shards(folder: Location) -> bool:
     shards = _shard_files(folder)
     return bool(shards) and all(map(_has_our_mark, shards))

@@ -4,7 +4,7 @@ from augment.base.errors import AugmentError
 from augment.base.files import Location
 from augment.base.output import STAGING, refuse_to_replace
 from augment.base.terminal import printable
-from augment.corpus.recognise import find_manifest, has_our_shards, is_training_run
+from augment.corpus.recognise import find_manifest, has_our_shards, is_training_run, refuse_inside_corpus
 from augment.corpus.schema import DATA_DIR, MANIFEST, PRODUCT, REJECTED, SHARD_NAME, UNFINISHED_DIR
 from augment.reading import ReadReport
 from augment.writing.manifest import Json, differences
@@ -20,13 +20,14 @@ def files_read(report: ReadReport) -> list[Location]:
 
 def check_place(folder: Location, report: ReadReport) -> None:
     """Refuse a place that no option makes fit for a corpus."""
-    if folder.is_file():
-        raise AugmentError(f"{folder} is a file, and a corpus is a folder. Choose another --out.")
+    if file := next(filter(Location.is_file, (folder, folder.parent)), None):
+        raise AugmentError(f"{file} is a file, and a corpus is a folder. Choose another --out.")
     if is_training_run(folder):
         raise _in_the_way(folder, ["an unfinished run of qa-train"])
     refuse_to_replace(
         [folder / name for name in (*CORPUS_NAMES, UNFINISHED_DIR, STAGING)], files_read(report)
     )
+    refuse_inside_corpus(folder)
     in_folders = [(each.argument, each.location) for each in report.sources if each.argument != each.location]
     for named, file in in_folders if folder.exists() else ():
         if named and folder.holds(file) and named.holds(folder):

@@ -13,7 +13,9 @@ import augment
 import trainer
 from tests.tiny import toy
 from trainer.errors import TrainerError
+from trainer.files import move_together
 from trainer.model.reader import Reader
+from trainer.training import checkpoints
 
 
 def visible(folder):
@@ -103,6 +105,38 @@ def test_unlabelled_text_is_an_input_however_it_is_named(out, trained_model, tmp
             out=out.format(tmp_path),
             overwrite=True,
         )
+
+
+def test_predictions_never_replace_a_corpus_manifest(trained_model, tmp_path):
+    augment.convert(toy(3), tmp_path)
+    with pytest.raises(TrainerError, match="belongs to a corpus"):
+        trainer.predict(toy(2), model=trained_model, out=tmp_path / "manifest.json", overwrite=True)
+
+
+@pytest.mark.parametrize("name", ["finetune", "average"])
+def test_a_model_goes_to_no_folder_named_after_a_url_or_a_tilde(name, trained_model, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    with pytest.raises(TrainerError, match="is a URL"):
+        COMMANDS[name](trained_model, "memory://bucket/model", 2)
+    COMMANDS[name](trained_model, "~/model", 2)
+    assert (tmp_path / "model/training.json").exists()
+    with pytest.raises(TrainerError, match="starting model"):
+        COMMANDS[name](tmp_path / "model", "~/model", 3, overwrite=True)
+
+
+def test_a_kill_during_the_swap_leaves_nothing_of_the_earlier_model(trained_model, tmp_path, monkeypatch):
+    COMMANDS["finetune"](trained_model, tmp_path, 2)
+
+    def move_one_and_die(moves):
+        move_together(moves[:1])
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(checkpoints, "move_together", move_one_and_die)
+        COMMANDS["average"](trained_model, tmp_path, 2, overwrite=True)
+    result = COMMANDS["average"](trained_model, tmp_path, 2, overwrite=True)
+    assert {path.name for path in tmp_path.iterdir()} == {"training.json", *result.record["files"]}
 
 
 def test_weights_are_as_readable_as_their_neighbours(trained_model):

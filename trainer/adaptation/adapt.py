@@ -4,7 +4,6 @@ import hashlib
 import os
 import time
 from dataclasses import asdict, replace
-from pathlib import Path
 from typing import Any, Unpack
 
 import pyarrow as pa
@@ -78,7 +77,7 @@ def adapt(
     data = [part and part.fingerprint for part in (split.train, split.val, split.test)]
     given = settings.model_dump(exclude={"teacher", "generator", "device"})
     fingerprint = files.fingerprint("adapt", given, data, _digest(text), list(map(files.identity, named)))
-    folder = RunFolder(Path(out), fingerprint)
+    folder = RunFolder(out, fingerprint)
     if not folder.is_finished:
         if Processes(settings.device).num_processes > 1:
             raise TrainerError("adapt runs in one process. Start it without torchrun or accelerate launch.")

@@ -35,7 +35,7 @@ class Loader:
 
     def questions(self, data: Data) -> Questions:
         opened: list[Questions] = []
-        # Split are read together, so that their ids and domains come out distinct.
+        # Inputs are read together, so that their ids and domains come out distinct.
         for is_loaded, group in groupby(_parts(data), lambda part: isinstance(part, Questions)):
             parts = list(group)
             opened += parts if is_loaded else [Questions.spool(self._read(parts))]
@@ -71,14 +71,14 @@ class Loader:
                 return reader.passages_of(source)
 
     def refuse_to_replace(self, out: AnyPath) -> None:
-        """Refuse an output that is one of the inputs read so far, holds one, or lies among their shards."""
+        """Refuse an output that is one of the inputs read so far, holds one, or is a part of a corpus."""
         with plugin() as reader:
             target = reader.local_path(out)
-        if target and (any(file.is_relative_to(target) for file in self.files) or is_among_shards(target)):
-            raise TrainerError(
-                f"{out} is an input, holds one or is part of a corpus, which is never replaced. "
-                "Choose another name."
-            )
+            if target and any(file.is_relative_to(target) for file in self.files):
+                raise TrainerError(
+                    f"{out} is an input or holds one, which is never replaced. Choose another name."
+                )
+            reader.refuse_inside_corpus(out)
 
     def _read(self, parts: list[Any]) -> Iterator[Question]:
         with plugin() as reader, reader.open_source(parts, self.read or reader.ReadOptions()) as source:
@@ -95,13 +95,6 @@ class Loader:
 def load(data: Data) -> Questions:
     """Read `data` with the usual options."""
     return Loader().questions(data)
-
-
-def is_among_shards(path: Path) -> bool:
-    """Whether `path` is in a corpus's data folder, where anything but its shards would spoil it."""
-    folders = (path.resolve(), *path.resolve().parents)
-    with plugin() as reader:
-        return any(folder.name == "data" and reader.is_corpus(folder.parent) for folder in folders)
 
 
 def _parts(data: Data) -> list[Any]:

@@ -21,7 +21,7 @@ from trainer.experiments.measuring import domain_features, score_model
 from trainer.experiments.plots import plot_features, plot_grid, plot_learning_curves
 from trainer.experiments.recipe import DataEntry, Recipe, read_recipe
 from trainer.experiments.summary import Outcome, Summary
-from trainer.files import AnyPath, locked
+from trainer.files import AnyPath, local_output, locked
 from trainer.model.folder import LOCK_FILE, is_whole
 from trainer.options import AskOptions
 from trainer.scoring.evaluate import unique_ids
@@ -72,7 +72,7 @@ def run(
     `augment`, `check_augment` and `write` replace `augment.generate`, `check_options` and `write_table`.
     `read` replaces the reading of a list of paths.
     """
-    path, out = Path(recipe), Path(out)
+    path, out = Path(recipe), local_output(out)
     settings = read_recipe(path)
     if model:
         settings = settings.model_copy(update={"model": model})

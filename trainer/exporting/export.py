@@ -55,7 +55,7 @@ def export(
     questions = None if val is None else loader.held_out(val, "validation")
     loader.refuse_to_replace(out)
     inputs = [files.identity(name), questions and questions.fingerprint]
-    folder = RunFolder(Path(out), files.fingerprint("export", lang, inputs))
+    folder = RunFolder(out, files.fingerprint("export", lang, inputs))
     if not folder.is_finished:
         pretrained = load_trained(name)
         settings = files.read_record(Path(name) / files.READER_FILE)

@@ -76,7 +76,7 @@ def fingerprint(*description: object) -> str:
 
 def refuse_as_output(model: AnyPath, out: AnyPath) -> None:
     """A model is an input too, so neither its folder nor one of its files may be written."""
-    folder, target = Path(model).resolve(), Path(out).absolute()
+    folder, target = Path(model).resolve(), Path(out).expanduser().absolute()
     is_its_file = target.name == TRAINING_FILE or _MODEL_FILES.fullmatch(target.name)
     if target.resolve() == folder or (target.parent.resolve() == folder and is_its_file):
         raise TrainerError(

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from trainer.data.loading import Loader
 from trainer.errors import TrainerError
-from trainer.files import AnyPath, claimed_file
+from trainer.files import AnyPath, claimed_file, local_output
 from trainer.model.folder import refuse_as_output
 
 PAGE_SUFFIXES = (".html", ".htm")
@@ -20,9 +20,7 @@ def claimed_output(
     if out is None:
         yield None
         return
-    if "://" in str(out):
-        raise TrainerError(f"{out} is a URL. Give the path of a file on this machine.")
-    path = Path(out).expanduser()
+    path = local_output(out)
     if path.suffix.lower() not in suffixes:
         raise TrainerError(f"{out}: give this file a name that ends in {' or '.join(suffixes)}.")
     loader.refuse_to_replace(path)

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from pathlib import Path
 from statistics import fmean
 from typing import Any, Unpack
 
@@ -48,7 +47,7 @@ def average(
         files.refuse_as_output(name, out)
     questions = None if val is None else Loader(read, progress).held_out(val, "validation")
     inputs = [[files.identity(name) for name in names], questions and questions.fingerprint]
-    folder = RunFolder(Path(out), files.fingerprint("average", settings.decisive, inputs))
+    folder = RunFolder(out, files.fingerprint("average", settings.decisive, inputs))
     if not folder.is_finished:
         mean, processes = _mean_of(names, progress), Processes(settings.device)
         stored = [stored_options(name) for name in names]

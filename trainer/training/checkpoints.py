@@ -12,10 +12,9 @@ from typing import Any
 import torch
 from safetensors import SafetensorError
 
-from trainer.data.loading import is_among_shards
 from trainer.data.plugin import plugin
 from trainer.errors import TrainerError
-from trainer.files import explaining_failure, locked, move_together, replacing
+from trainer.files import AnyPath, explaining_failure, local_output, locked, move_together, replacing
 from trainer.model.folder import (
     CARD_FILE,
     LOCK_FILE,
@@ -35,10 +34,10 @@ _USUAL_FILES = ("config.json", "model.onnx", "model.safetensors", "tokenizer.jso
 
 
 class RunFolder:
-    def __init__(self, path: Path, fingerprint: str) -> None:
+    def __init__(self, out: AnyPath, fingerprint: str) -> None:
         """`fingerprint` names the run's inputs and options: only an equal one resumes or reuses a run."""
-        self.path, self.fingerprint = path, fingerprint
-        self._work = path / UNFINISHED_DIR
+        self.path, self.fingerprint = local_output(out), fingerprint
+        self._work = self.path / UNFINISHED_DIR
         # A run that is a chain of smaller runs keeps them here.
         self.parts = self._work / "parts"
         self._claim = self._work / "run.json"
@@ -154,11 +153,14 @@ class RunFolder:
 
     def _swap_in(self, files: list[str]) -> None:
         """The record leaves first and comes last, so that a mix of two models is never taken for one."""
-        listed = (TRAINING_FILE, *read_record(self.path / TRAINING_FILE).get("files", []))
+        replaced = self._work / "replaced"
+        # A run that was killed in this step has already moved the earlier model's record.
+        record = read_record(self.path / TRAINING_FILE) or read_record(replaced / TRAINING_FILE)
+        listed = (TRAINING_FILE, *record.get("files", []))
         inside = (name for name in listed if (self.path / name).resolve().is_relative_to(self.path.resolve()))
         earlier = [name for name in inside if (self.path / name).is_file()]
         move_together(
-            [(self.path / name, self._work / "replaced" / name) for name in earlier]
+            [(self.path / name, replaced / name) for name in earlier]
             + [(self._staging / name, self.path / name) for name in (*files, TRAINING_FILE)]
         )
         for name in earlier:
@@ -169,9 +171,9 @@ class RunFolder:
         if self.path.is_file():
             raise TrainerError(f"{self.path} is a file. Choose a folder for --out.")
         with plugin() as corpora:
-            is_corpus = not (self.path / TRAINING_FILE).exists() and corpora.is_corpus(self.path)
-        if is_corpus or is_among_shards(self.path):
-            raise TrainerError(f"{self.path} belongs to a corpus. Choose another --out.")
+            corpora.refuse_inside_corpus(self.path)
+            if not (self.path / TRAINING_FILE).exists() and corpora.is_corpus(self.path):
+                raise TrainerError(f"{self.path} belongs to a corpus. Choose another --out.")
 
     def _refuse_others_files(self, overwrite: bool) -> None:
         if (self.path / TRAINING_FILE).exists():

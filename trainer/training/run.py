@@ -72,7 +72,7 @@ def usual_epochs(questions: int) -> int:
 
 def run_stage(stage: Stage, out: AnyPath, overwrite: bool, progress: bool) -> TrainResult:
     files.refuse_as_output(stage.model, out)
-    folder = RunFolder(Path(out), stage.fingerprint)
+    folder = RunFolder(out, stage.fingerprint)
     if not folder.is_finished:
         processes = Processes(stage.options.device)
         # The seed also decides a new QA head, re-initialised blocks and the discriminator.

@@ -13,7 +13,7 @@ from augment.commands.rendering import render_page
 from augment.commands.report.comparing import make_example
 from augment.commands.report.histograms import CHART_HEIGHT, CHART_WIDTH
 from augment.commands.report.survey import Survey
-from augment.corpus.recognise import is_corpus, read_manifest
+from augment.corpus.recognise import is_corpus, read_manifest, refuse_inside_corpus
 from augment.corpus.schema import ORIGINAL
 from augment.options import OPERATIONS
 from augment.reading import open_source
@@ -32,6 +32,7 @@ def report(corpus: str | os.PathLike[str], out: str | os.PathLike[str], *, overw
     if not is_corpus(folder):
         raise AugmentError(f"{folder} is not a corpus. Name a folder that generate, convert or split wrote.")
     manifest = read_manifest(folder)
+    refuse_inside_corpus(target)
     with (
         open_source(corpus) as source,
         replacing_file(target, files_read(source.report), overwrite=overwrite) as output,

@@ -74,7 +74,7 @@ def test_nothing_is_replaced_without_overwrite_and_an_input_never(tmp_path, boat
         (boats, link),
         (tmp_path / "corpus", tmp_path / "corpus/manifest.json"),
     ):
-        with pytest.raises(AugmentError, match="replace an input"):
+        with pytest.raises(AugmentError, match=r"replace an input|belongs to a corpus"):
             convert(data, target, overwrite=True)
     assert boats.read_bytes() == before
 

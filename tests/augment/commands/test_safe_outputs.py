@@ -275,7 +275,10 @@ def test_a_file_managers_files_are_ignored(name, data, tmp_path):
     assert command.read(out.parent) == command.read(tmp_path / "after")
 
 
-@pytest.mark.parametrize("spelling", ["file://{}/{}", "local://{}/{}", "~/{1}", "{}/link/{}", "{}/link/./{}"])
+@pytest.mark.parametrize(
+    "spelling",
+    ["file://{}/{}", "simplecache::file://{}/{}", "local://{}/{}", "~/{1}", "{}/link/{}", "{}/link/./{}"],
+)
 def test_an_input_is_safe_however_it_is_spelled(data, tmp_path, monkeypatch, spelling):
     monkeypatch.setenv("HOME", str(tmp_path))
     (tmp_path / "link").symlink_to(tmp_path)
@@ -293,6 +296,17 @@ def test_a_folder_of_inputs_never_becomes_a_corpus(tmp_path, out):
     with pytest.raises(AugmentError, match="holds an input"):
         generate(tmp_path / "in", tmp_path / out, overwrite=True)
     assert list(file_hashes(tmp_path)) == ["in/more/a.jsonl"]
+
+
+@pytest.mark.parametrize("name", ["manifest.json", "data", "data/more", "data/more.jsonl"])
+def test_no_output_spoils_another_corpus(data, tmp_path, name):
+    corpus = tmp_path / "corpus"
+    convert(data, corpus)
+    before = file_hashes(corpus)
+    for command, given in ((convert, data), (generate, data), (split, data), (report, corpus)):
+        with pytest.raises(AugmentError, match=r"belongs to a corpus|is a file"):
+            command(given, corpus / name, overwrite=True)
+    assert file_hashes(corpus) == before
 
 
 def test_data_beside_a_corpus_is_not_passed_over_in_silence(data, tmp_path):

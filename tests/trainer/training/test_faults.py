@@ -182,5 +182,5 @@ def test_neither_package_touches_the_others_work(tiny_model, interrupted, tmp_pa
         patch.setattr(CorpusFolder, "publish", lambda _: interrupt())
         augment.generate(data / "toy.parquet", data / "half")
     for out in (data / "whole", data / "whole" / "data", data / "half"):
-        with pytest.raises(TrainerError, match="Choose another --out"):
+        with pytest.raises(TrainerError, match="belongs to a corpus"):
             train(tiny_model, out, overwrite=True)
