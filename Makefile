@@ -1,19 +1,14 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-READER := distilbert/distilbert-base-uncased-distilled-squad
-SAMPLE := datasets/sample
+HELPDESK := datasets/helpdesk
 DEMO := out/demo
 
 .PHONY: demo lint test test-all
 
 demo: $(VENV)/.train
-	$(BIN)/qa-aug generate $(SAMPLE)/train --out $(DEMO)/corpus --overwrite
-	$(BIN)/qa-train finetune --train $(DEMO)/corpus --val $(SAMPLE)/val --model $(READER) --out $(DEMO)/model --overwrite
-	$(BIN)/qa-train evaluate $(SAMPLE)/test --model $(DEMO)/model
-	$(BIN)/qa-train predict $(SAMPLE)/test --model $(READER) --out $(DEMO)/before.json --overwrite
-	$(BIN)/qa-train predict $(SAMPLE)/test --model $(DEMO)/model --out $(DEMO)/after.json --overwrite
-	$(BIN)/qa-train compare $(SAMPLE)/test --predictions $(DEMO)/before.json --predictions $(DEMO)/after.json
+	$(BIN)/qa-train adapt --train $(HELPDESK)/train.csv --test $(HELPDESK)/test.csv \
+		--model deepset/tinyroberta-squad2 --minutes 3 --out $(DEMO) --overwrite
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -13,7 +13,7 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from timing import QA_AUG, Timing, timed
+from timing import QA_AUG, Timing, in_turn, timed
 
 import augment
 
@@ -50,11 +50,18 @@ def words_a_second(passages: list[str], timing: Timing, made: int) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--peers", type=Path, required=True, help="the Python that has the peers installed")
+    rival = parser.add_mutually_exclusive_group(required=True)
+    rival.add_argument("--peers", type=Path, help="the Python that has the peers installed")
+    rival.add_argument("--against", type=Path, help="another checkout, to time in turn with this one")
     parser.add_argument("--n-aug", type=int, default=16)
     parser.add_argument("--repeats", type=int, default=5, help="runs of qa-aug to take the median of")
     args = parser.parse_args()
 
+    if args.against:
+        command = (QA_AUG, "generate", args.data, "--n-aug", args.n_aug, "--workers", 1, "--out")
+        with tempfile.TemporaryDirectory() as folder:
+            in_turn("generate", lambda run: (*command, Path(folder, run)), args.against, args.repeats, True)
+        return
     passages = augment.read_table(args.data)[0]["context"].unique().to_pylist()
     with tempfile.TemporaryDirectory() as folder:
         results = {"qa-aug": (passages, *time_product(args.data, args.n_aug, args.repeats, Path(folder)))}

@@ -2,9 +2,11 @@
 
 import os
 import resource
+import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,8 +22,11 @@ class Timing:
     peak_megabytes: float
 
 
-def timed(*command: object, one_core: bool = False) -> Timing:
-    """Run a command to its end. With `one_core`, none of its threads can use another, where Linux allows."""
+def timed(*command: object, one_core: bool = False, checkout: Path | None = None) -> Timing:
+    """Run a command to its end. With `one_core`, none of its threads can use another, where Linux allows.
+
+    With `checkout`, it runs the product's code from there.
+    """
 
     def pin() -> None:
         if one_core and hasattr(os, "sched_setaffinity"):
@@ -29,6 +34,8 @@ def timed(*command: object, one_core: bool = False) -> Timing:
 
     # An installed package has its bytecode; a checkout must be allowed to write it.
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    if checkout:
+        environment["PYTHONPATH"] = str(checkout)
     started = time.perf_counter()
     process = subprocess.Popen(
         [str(part) for part in command], stdout=subprocess.DEVNULL, env=environment, preexec_fn=pin
@@ -38,6 +45,21 @@ def timed(*command: object, one_core: bool = False) -> Timing:
     if status:
         raise SystemExit(f"This failed: {' '.join(map(str, command))}")
     return Timing(seconds, usage.ru_utime + usage.ru_stime, peak_megabytes(usage))
+
+
+def in_turn(
+    label: str, command: Callable[[str], Sequence[object]], other: Path, repeats: int, one_core: bool = False
+) -> None:
+    """Time this checkout and another by turns. `command` is given a name for each run's output."""
+    checkouts = {"this": Path(__file__).parents[1], "other": other}
+    runs: dict[str, list[float]] = {name: [] for name in checkouts}
+    for number in range(repeats):
+        for name in sorted(checkouts, reverse=number % 2):
+            timing = timed(*command(f"{name}{number}"), one_core=one_core, checkout=checkouts[name].resolve())
+            runs[name].append(timing.seconds)
+    ours, theirs = map(statistics.median, runs.values())
+    each = "; ".join(" ".join(f"{seconds:.2f}" for seconds in times) for times in runs.values())
+    print(f"{label}: {ours:.2f} s, against {theirs:.2f} s in {other} ({each})", flush=True)
 
 
 def peak_megabytes(usage: resource.struct_rusage) -> float:

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 import torch
-from timing import QA_TRAIN, timed
+from timing import QA_TRAIN, in_turn, timed
 
 import augment
 import trainer
@@ -101,6 +101,12 @@ def time_answering(data: Path, batches: int) -> None:
     print_table(seconds, pq.read_metadata(data).num_rows)
 
 
+def time_against(train: Path, val: Path, other: Path) -> None:
+    command = (QA_TRAIN, "baseline", "--train", train, "--val", val, "--epochs", 1, "--out")
+    in_turn("baseline", lambda run: (*command, train.with_name(run)), other, 3)
+    in_turn("evaluate", lambda _: (QA_TRAIN, "evaluate", train, "--model", READER), other, 3)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("train", type=Path)
@@ -108,10 +114,14 @@ def main() -> None:
     parser.add_argument("--questions", type=int, default=1600)
     parser.add_argument("--usual-batches", type=int, default=6)
     parser.add_argument("--only", choices=["training", "answering"])
+    parser.add_argument("--against", type=Path, help="another checkout, to time in place of the peers")
     args = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as name:
         train = write_sample(args.train, args.questions, Path(name, "train.parquet"))
+        if args.against:
+            time_against(train, write_sample(args.val, 16, Path(name, "val.parquet")), args.against)
+            return
         if args.only != "answering":
             val = write_sample(args.val, 16, Path(name, "val.parquet"))
             time_training(
