@@ -40,3 +40,15 @@ __all__ = [
 def local_path(path: str | os.PathLike[str]) -> Path | None:
     """Where a path or a file:// URL leads on this machine; None for a remote one."""
     return Location.parse(os.fspath(path)).local_path
+
+
+@cache
+def usable_language(code: str | None) -> str:
+    """The `lang` to augment with. The trainer can score languages that spaCy cannot split into words."""
+    if code is None or code == ENGLISH:
+        return ENGLISH
+    try:
+        SpacyLanguage(code)
+    except AugmentError:
+        return "xx"
+    return code
