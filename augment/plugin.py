@@ -1,6 +1,7 @@
 """What `qa-train` uses of this package. It finds this module through an entry point."""
 
 import os
+from functools import cache
 from pathlib import Path
 
 from augment.base.errors import AugmentError
@@ -10,9 +11,10 @@ from augment.commands.highlighting import Mark, stretches
 from augment.commands.rendering import render_page
 from augment.corpus.recognise import is_corpus, is_finished, refuse_inside_corpus
 from augment.corpus.schema import SCHEMA, passage_id
-from augment.options import OPERATIONS, AugmentOptions
+from augment.options import ENGLISH, OPERATIONS, AugmentOptions
 from augment.reading import ReadOptions, open_source
 from augment.reading.passages import passages_of
+from augment.text.languages import SpacyLanguage
 from augment.writing.tables import write_table
 
 __all__ = [
@@ -33,6 +35,7 @@ __all__ = [
     "refuse_inside_corpus",
     "render_page",
     "stretches",
+    "usable_language",
     "write_table",
 ]
 

@@ -74,10 +74,16 @@ class Strategy:
         copies = given[:0]
         if robust:
             originals, wanted = given.originals_or_all, int(_COPIES_SHARE * count)
-            language = self.steps.options.model_dump(include={"lang"}, exclude_none=True)
+            if len(originals) > count:
+                originals = originals[np.sort(rng.permutation(len(originals))[:count])]
             n_aug = max(1, math.ceil(2 * wanted / len(originals)))
             copies = augmented(
-                originals, preset="robust", n_aug=n_aug, seed=seed, unlabelled=self.unlabelled, **language
+                originals,
+                self.steps.options.lang,
+                preset="robust",
+                n_aug=n_aug,
+                seed=seed,
+                unlabelled=self.unlabelled,
             )
             copies = copies[rng.permutation(len(copies))]
             answerable = copies.index["answerable"]

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from trainer.data.loading import load
@@ -16,11 +17,14 @@ from trainer.data.writing import to_table
 WRONG_PASSAGES = 3
 # Not every `absent` copy is another passage, so more copies are made than are needed.
 _ABSENT_COPIES = 8
+# Every question that lends its passage is also copied, so a large set lends only a sample of this size.
+_MOST_LENDERS = 2000
 
 
-def augmented(questions: Questions, **options: Any) -> Questions:
+def augmented(questions: Questions, lang: str | None = None, **options: Any) -> Questions:
     """The copies that `generate` makes with these options, without the originals. There may be none."""
     with tempfile.TemporaryDirectory() as folder, plugin() as augmenter:
+        options["lang"] = augmenter.usable_language(lang)
         result = augmenter.generate(to_table(questions), folder, originals=False, workers=1, **options)
         return load(folder) if result.rows else questions[:0]
 
@@ -39,17 +43,21 @@ def with_wrong_passages(
     Only the first `most` of `questions.sample` get any. A list that the data already has is kept.
     """
     wanted = set(questions.sample(most or len(questions)).index["wording"].tolist())
-    pool = questions if beside is None else questions + beside.originals_or_all
+    lending = questions.sample(max(most or len(questions), _MOST_LENDERS)).index["content"]
+    rows = np.flatnonzero(np.isin(questions.index["content"], lending))
+    pool = (
+        questions[rows] if beside is None else questions[rows] + beside.originals_or_all.sample(_MOST_LENDERS)
+    )
     # A retriever searches the whole collection, whichever file a passage came from.
     pooled = Questions.spool(q._replace(id=str(n), domain="all", meta="{}") for n, q in enumerate(pool))
-    language = {"lang": lang} if lang else {}
-    copies = augmented(pooled, ops=["absent"], n_aug=_ABSENT_COPIES, unlabelled=unlabelled, **language)
+    copies = augmented(pooled, ops=["absent"], n_aug=_ABSENT_COPIES, unlabelled=unlabelled, lang=lang)
 
     wrong: defaultdict[int, dict[str, None]] = defaultdict(dict)
     for copy in copies:
         made_from = copy.made_from or {}
-        if made_from.get("passages") and "question" not in made_from:
-            wrong[int(copy.id.partition("-")[0])][copy.context] = None
+        number = int(copy.id.partition("-")[0])
+        if number < len(rows) and made_from.get("passages") and "question" not in made_from:
+            wrong[int(rows[number])][copy.context] = None
 
     def listed() -> Iterator[Question]:
         for number, (question, key) in enumerate(

@@ -2,6 +2,7 @@ import json
 
 import pytest
 import torch
+from safetensors.torch import load_file
 
 import trainer
 from tests import tiny
@@ -119,3 +120,11 @@ def test_questions_that_an_earlier_stage_met_are_still_pointed_out(trained_model
     trainer.finetune(toy(4, 2), toy(4, 3), model=trained_model, out=tmp_path, epochs=1)
     assert trainer.evaluate(toy(40, 1), model=tmp_path).chose_checkpoint == 40
     assert "trained on at least 9" in trainer.evaluate(toy(9), model=tmp_path).notes[0]
+
+
+def test_frozen_layers_stay_as_they_were(tiny_model, tmp_path):
+    trainer.finetune(toy(16), toy(4, 1), model=tiny_model, out=tmp_path, epochs=1, freeze_layers=1)
+    before, after = (load_file(folder / "model.safetensors") for folder in (tiny_model, tmp_path))
+    changed = {name for name in before if not before[name].equal(after[name])}
+    assert any("layer.1." in name for name in changed)
+    assert not any("layer.0." in name or "embeddings" in name for name in changed)
