@@ -73,7 +73,9 @@ class Processes:
                 f"{self.num_processes} processes cannot train on {device}. Leave out --device, and choose "
                 "their cards with CUDA_VISIBLE_DEVICES."
             )
-        self.device = choose_device(device if self.num_processes == 1 else str(state.device))
+        if self.num_processes > 1:
+            device = "cpu" if on_cpu else str(state.device)
+        self.device = choose_device(device)
 
     def share_of(self, count: int) -> np.ndarray:
         """This process's run of the numbers below `count`. It is empty where they do not go round."""

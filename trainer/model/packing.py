@@ -25,7 +25,9 @@ def can_pack(model: PreTrainedModel, device: torch.device, dtype: torch.dtype) -
     width = model.config.hidden_size // model.config.num_attention_heads
     head = torch.empty((1, 1, 8, width), dtype=dtype, device=device, requires_grad=True)
     as_in_training = torch.backends.cuda.SDPAParams(head, head, head, None, 0.1, False, False)
-    return width % 8 == 0 and torch.backends.cuda.can_use_flash_attention(as_in_training)
+    # torch asks the current card, not the tensor's.
+    with torch.cuda.device(device):
+        return width % 8 == 0 and torch.backends.cuda.can_use_flash_attention(as_in_training)
 
 
 def enable_packing(model: PreTrainedModel) -> None:
