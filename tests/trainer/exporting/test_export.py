@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow.parquet as pq
 import pytest
 from rich.console import Console
+from torch import nn
 
 import trainer
 from tests import tiny
@@ -87,7 +88,8 @@ def test_a_layer_that_int8_ruins_stays_in_fp32(val, source, tmp_path, monkeypatc
     def ruin_the_widening_layers(self, linear, *others):
         rounded(self, linear, *others)
         if linear.out_features > linear.in_features:
-            self.scales *= -300
+            # Every token then comes out the same.
+            self.bias = nn.Parameter(self.bias + 1e6, requires_grad=False)
 
     monkeypatch.setattr(int8.Int8Linear, "__init__", ruin_the_widening_layers)
     if val:
@@ -126,7 +128,9 @@ def test_an_input_is_never_replaced(source, exported, tmp_path):
 
 NEEDING_THE_ORIGINAL = {
     "export": lambda model, out: trainer.export(model, out=out),
-    "ask": lambda model, out: trainer.ask(toy(8), model=model, out=out),
+    "finetune": lambda model, out: trainer.finetune(toy(4), toy(4, 1), model=model, out=out),
+    "average": lambda model, out: trainer.average([model, model], out=out),
+    "adapt": lambda model, out: trainer.adapt(toy(60), out=out, model=model, teacher="none"),
 }
 
 
@@ -134,6 +138,11 @@ NEEDING_THE_ORIGINAL = {
 def test_what_needs_the_original_names_it(command, exported, tmp_path):
     with pytest.raises(TrainerError, match="the model that it was exported from, reader"):
         NEEDING_THE_ORIGINAL[command](exported.path, tmp_path / "out")
+
+
+def test_ask_names_the_original_too(exported, tiny_generator, tmp_path):
+    with pytest.raises(TrainerError, match="the model that it was exported from, reader"):
+        trainer.ask(toy(8), model=exported.path, generator=tiny_generator, out=tmp_path / "out")
 
 
 @pytest.mark.parametrize("options", [{"device": "cuda"}, {"precision": "bf16"}, {"max_length": 500}])
