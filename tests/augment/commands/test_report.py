@@ -1,42 +1,17 @@
 """The report, opened in a real browser."""
 
-import html
-import json
 import re
-import shutil
-import subprocess
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
 from augment import AugmentError, convert, generate, report, split
 from augment.commands.report.comparing import make_example
 from tests.augment.reading.samples import FERRY, question, read_rows, save_jsonl
+from tests.browser import MARKUP, look_at
 
-MARKUP = (
-    "</p></script><img src=x onerror=\"document.title='ran'\"><script>document.title='ran'</script>{{ 7*7 }}"
-)
-
-# Frames the report and works its controls. The report's own policy would not let a script be added to it.
-DRIVER = """<!doctype html><pre id="result"></pre><iframe src="report.html" width="1100"></iframe><script>
-window.onload = () => {
-  const page = frames[0].document, all = (selector) => [...page.querySelectorAll(selector)];
-  const visible = (selector) => all(selector).filter((element) => element.offsetParent !== null);
-  const withFilter = (id, value, look) => {
-    const set = (value) => {
-      page.getElementById(id).value = value;
-      page.getElementById(id).dispatchEvent(new Event("input"));
-    };
-    set(value);
-    const seen = look();
-    set("");
-    return seen;
-  };
-  document.getElementById("result").textContent = JSON.stringify({
-    title: page.title,
-    text: page.body.innerText,
-    injected: all("img").length + all("script").length - 1,
-    fetched: frames[0].performance.getEntriesByType("resource").length,
+FIELDS = """
     counts: all("#counts tbody tr").map((row) => [...row.cells].map((cell) => cell.textContent)),
     bars: all("svg").map((svg) => [...svg.querySelectorAll("rect")].some((bar) => bar.getBBox().height > 50)),
     answers: [...new Set(all(".pair .answer").map((span) => span.textContent))],
@@ -45,9 +20,7 @@ window.onload = () => {
     bySearch: withFilter("words", "LIGHTHOUSE 3", () => visible(".example").length),
     byDomain: withFilter("domain", '<b>"x', () => visible(".example").length),
     byOp: withFilter("op", "rd", () => [...new Set(visible(".pair").map((pair) => pair.dataset.op))]),
-  });
-};
-</script>"""
+"""
 
 
 @pytest.fixture(scope="module")
@@ -62,20 +35,7 @@ def corpus(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def page(corpus):
-    browser = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    if browser is None:
-        pytest.skip("no Chromium is on PATH")
-    report(corpus, corpus.parent / "report.html")
-    (corpus.parent / "driver.html").write_text(DRIVER)
-    command = [
-        browser,
-        *("--headless", "--no-sandbox", "--disable-gpu", "--allow-file-access-from-files", "--dump-dom"),
-        *("--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"),
-        f"--user-data-dir={corpus.parent / 'profile'}",
-        (corpus.parent / "driver.html").as_uri(),
-    ]
-    dom = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout
-    return json.loads(html.unescape(re.search(r'<pre id="result">(.*?)</pre>', dom, re.DOTALL)[1]))
+    return look_at(Path(report(corpus, corpus.parent / "report.html")), FIELDS)
 
 
 def test_counts_plots_and_repairs(page, corpus):
