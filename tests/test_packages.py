@@ -72,3 +72,13 @@ def test_training_works_where_only_the_sample_folder_is_called_datasets(tiny_mod
     )
     assert result.returncode == 0, result.stderr
     assert (tmp_path / "model.safetensors").exists()
+
+
+def test_searching_for_passages_does_not_start_jax(tmp_path):
+    (tmp_path / "jax.py").write_text("raise SystemExit('JAX was imported')")
+    result = python(
+        f"import sys, augment; sys.path.insert(0, {str(tmp_path)!r});"
+        f"augment.generate('datasets/helpdesk/test.csv', {str(tmp_path / 'out')!r}, ops=['absent']);"
+        "assert 'bm25s' in sys.modules and 'jax' not in sys.modules"
+    )
+    assert result.returncode == 0, result.stderr

@@ -1,6 +1,8 @@
 """The passages of a domain with their questions: how rare each word is, and which are nearest to a query."""
 
+import logging
 import math
+import sys
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -101,8 +103,22 @@ class Collection(Analysed):
 
     @cached_property
     def _index(self) -> Any:
-        import bm25s
-
-        index = bm25s.BM25()
+        index = _import_bm25s().BM25()
         index.index(list(map(list, self.stems)), show_progress=False)
         return index
+
+
+def _import_bm25s() -> Any:
+    """Import it with JAX hidden. It would start JAX, which takes most of a GPU's memory for itself."""
+    hidden = {name: sys.modules.get(name) for name in ("jax", "jax.lax")}
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    try:
+        import bm25s
+    finally:
+        for name, module in hidden.items():
+            del sys.modules[name]
+            if module:
+                sys.modules[name] = module
+    # It sets its own logger to DEBUG, which would fill the log of any program that keeps one.
+    logging.getLogger("bm25s").setLevel(logging.NOTSET)
+    return bm25s

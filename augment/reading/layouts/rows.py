@@ -113,7 +113,9 @@ def _record(place: str, row: dict[Any, Any], roles: Roles, labelled: bool | None
 
     if roles.from_corpus:
         source_id, passage, op = (as_text(row.get(name), name) for name in Lineage._fields)
-        record.lineage = Lineage(source_id or record.id, passage, op or ORIGINAL)
+        # A row that has lost its `op` must not pass for an original, which `split` would hold out.
+        usual_op = ORIGINAL if source_id in ("", record.id) else "copy"
+        record.lineage = Lineage(source_id or record.id, passage, op or usual_op)
         record.labelled = as_flag(row.get("labelled"), "labelled")
         record.meta = _corpus_meta(place, row.get("meta"), others)
     elif others:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from augment import AugmentError, generate, split
+from augment import AugmentError, generate, read_table, split
 from tests.augment.passages import summary_of
 from tests.augment.reading.samples import FERRY, question, read_rows, save_jsonl
 
@@ -169,3 +169,10 @@ def test_questions_on_borrowed_passages_do_not_chain_the_passages_together(tmp_p
     assert are_disjoint(sides, lambda row: row["context"])
     assert are_disjoint(sides, lambda row: row["source_id"])
     assert any(row["op"] == "absent" for row in sides["train"])
+
+
+def test_copies_that_lost_their_op_column_are_not_held_out(tmp_path):
+    rows = [question(f"q{n}", f"{FERRY} A large crowd waits on quiet pier number {n}.") for n in range(10)]
+    generate(rows, tmp_path / "corpus")
+    split(read_table(tmp_path / "corpus")[0].drop_columns(["op"]), tmp_path / "parts")
+    assert [row["id"] == row["source_id"] for row in read_rows(tmp_path / "parts" / "val")] == [True] * 2
