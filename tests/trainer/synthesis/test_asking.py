@@ -68,7 +68,7 @@ def test_long_passages_are_cut_into_pieces_that_lose_no_text(parts, repeats):
 def test_the_generator_learns_the_users_style(tiny_generator):
     generator, candidate = Generator(tiny_generator, 0), AnswerCandidate("the lamp is in the attic", 19, 24)
     assert len(generator.ask([candidate], 8)[0]) > 1
-    generator = Generator(tiny_generator, 0)
+    generator = Generator(tiny_generator, 0, "cpu")
     generator.learn([(candidate, "where is the lamp?")], 1600)
     assert generator.ask([candidate], 8) == [["where is the lamp?"]]
 

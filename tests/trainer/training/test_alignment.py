@@ -57,7 +57,7 @@ def test_mmd_grows_with_the_shift_and_needs_both_sides():
 
 def probe_accuracy(model):
     """How well a new linear classifier tells the domains apart, on questions that it has not seen."""
-    reader = trainer.Reader(model, precision="fp32")
+    reader = trainer.Reader(model, precision="fp32", device="cpu")
     questions = load([toy(200, 5), toy(200, 5, "city")])
     features = reader.network([reader.windower.cut(q.question, q.context)[0] for q in questions]).first_token
     features = torch.cat([features, torch.ones(400, 1)], dim=1)

@@ -82,7 +82,7 @@ def test_the_best_step_is_saved_although_a_kill_came_after_a_better_one(tiny_mod
         f1 = next(f1s) if loop.history.step else 0
         monkeypatch.setattr(Scores, "_summary", lambda *_: {"f1": f1, "em": 0, "count": 1})
         monkeypatch.setattr(Scores, "f1", f1)
-        seen[loop.history.step] = loop.objective.network.model.qa_outputs.weight.detach().clone()
+        seen[loop.history.step] = loop.objective.network.model.qa_outputs.weight.detach().to("cpu", copy=True)
         validate(loop)
 
     f1s = iter([50, 60, 10, 10, 10])

@@ -38,7 +38,7 @@ def test_dropout_is_on_again_after_validation(tiny_model, tmp_path, monkeypatch)
     monkeypatch.setattr(
         QAObjective, "forward", lambda self, e: modes.append(self.network.model.training) or forward(self, e)
     )
-    trainer.baseline(toy(32), toy(4, 1), model=tiny_model, out=tmp_path, eval_every=1)
+    trainer.baseline(toy(32), toy(4, 1), model=tiny_model, out=tmp_path, eval_every=1, device="cpu")
     assert modes == [True] * 6
 
 
