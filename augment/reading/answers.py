@@ -15,7 +15,7 @@ from augment.reading.records import BLANK, NO_ANSWER, Answer, BadRecordError
 YES_OR_NO = "it has a yes/no answer, which has no span in the passage"
 
 # What people put between several answers in one cell. A comma is too often part of one answer.
-SEPARATOR = re.compile(r"\s*[|;\n][|\s]*|\s+/\s+")
+SEPARATOR = re.compile(r"\s*[|;\n][|\s]*|\s+(?:/|OR)\s+")
 _TEXT_AND_START = itemgetter("text", "answer_start")
 _SEVERAL_OFFSETS = re.compile(rf"\s*+\d++((?>{SEPARATOR.pattern})\d++)+\s*")
 _RANGE = re.compile(r"(\d{1,9}) ?[:–-] ?(\d{1,9})")
@@ -53,8 +53,7 @@ def read_answers(
             start, end = pair.groups()
         else:
             start = parse_literal(start)
-    if isinstance(end, str):
-        end = parse_literal(end)
+    end = parse_literal(end)
     if isinstance(value, str):
         value = _unpack_cell(value, start, context)
 
@@ -78,7 +77,7 @@ def read_ranges(cell: Any, validated: Any, context: str) -> list[list[Answer]] |
     if not (isinstance(cell, str) and _ANNOTATORS.fullmatch(cell)):
         return None
     verdicts = cell.split("|")
-    votes = parse_literal(validated) if isinstance(validated, str) else validated
+    votes = parse_literal(validated)
     if isinstance(votes, dict) and votes and all(type(count) is int for count in votes.values()):
         verdicts = [verdict for verdict, count in votes.items() for _ in range(min(count, 100))]
     ranges = ([(int(start), int(end)) for start, end in _RANGE.findall(verdict)] for verdict in verdicts)

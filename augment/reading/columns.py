@@ -10,6 +10,7 @@ from augment.base.terminal import quoted
 from augment.reading.paths import steps_of
 from augment.reading.records import BadRecordError, Lineage
 
+_ANSWERABLE = "answerable is_answerable has_answer"
 # Each role's names come likeliest first, and are compared without regard to case, spaces or punctuation.
 USUAL_NAMES = {
     "id": "id qid question_id qa_id qas_id query_id example_id uid uuid",
@@ -24,7 +25,7 @@ USUAL_NAMES = {
     "span_start answer_char_ranges start_positions",
     "answer_end": "answer_end answers.answer_end answer_ends answer_end_index end end_offset end_char "
     "char_end end_index end_idx end_position span_end end_positions",
-    "is_impossible": "is_impossible impossible unanswerable is_unanswerable no_answer",
+    "is_impossible": f"is_impossible impossible unanswerable is_unanswerable no_answer {_ANSWERABLE}",
     "aliases": "aliases",
 }
 CORPUS_COLUMNS = ("domain", *Lineage._fields, "labelled", "meta")
@@ -40,6 +41,7 @@ _ORDINAL = re.compile(
     r"(?![a-z])",
     re.I,
 )
+_QUALIFIER = re.compile(r"accept(able|ed)|correct|gold|possible|valid", re.I)
 
 
 class Roles(NamedTuple):
@@ -57,6 +59,8 @@ class Roles(NamedTuple):
     others: tuple[str, ...]
     # The text, start and end columns of "answer 2" and its like.
     further_answers: tuple[tuple[str, str | None, str | None], ...]
+    # Whether the first answer column is numbered too, so that each column is likely one annotator's.
+    columns_vote: bool
     # Those of `others` that have another of the answer column's usual names.
     spare_answers: tuple[str, ...]
     # Those of the roles' columns that are paths into a nested field, such as "document.text".
@@ -82,6 +86,12 @@ def simplified(name: str) -> str:
 
 
 _ROLE_OF_NAME = {simplified(name): role for role, names in USUAL_NAMES.items() for name in names.split()}
+
+
+@lru_cache(maxsize=16)
+def says_answerable(name: str) -> bool:
+    """Whether this `is_impossible` column says the opposite, so that true means that there is an answer."""
+    return _first_of(_ANSWERABLE.split(), [name]) is not None
 
 
 def role_named(name: str) -> str | None:
@@ -155,6 +165,7 @@ class Columns:
             ),
             others=(*free, *nested),
             further_answers=tuple(further),
+            columns_vote=bool(_numbered_role(answer or "")[0]),
             spare_answers=tuple(
                 name for name in free if role_named(name) == "answer" and "answer" not in self._given
             ),
@@ -243,12 +254,9 @@ def _column_or_path(name: str, names: Sequence[str]) -> str | None:
 
 def _numbered_role(name: str) -> tuple[str | None, str]:
     """The role of a name such as "answer_start 2" once its ordinal is taken out, and that ordinal."""
-    ordinal = _ORDINAL.search(name)
-    return (
-        (role_named(name[: ordinal.start()] + name[ordinal.end() :]), ordinal[0].lower())
-        if ordinal
-        else (None, "")
-    )
+    if not (ordinal := _ORDINAL.search(name)):
+        return None, ""
+    return role_named(_QUALIFIER.sub("", _ORDINAL.sub("", name, count=1))), ordinal[0].lower()
 
 
 def _further_answers(names: Sequence[str]) -> list[tuple[str, str | None, str | None]]:

@@ -23,13 +23,12 @@ _COLON = object()
 _MAX_DEPTH = 8
 
 
-def parse_literal(cell: str) -> Any:
-    """The value that a cell spells, or the cell itself where it spells none.
+def parse_literal(cell: Any) -> Any:
+    """The value that a cell spells, or the cell itself where it spells none or is not text.
 
     Commas are optional, since NumPy prints `['a' 'b']`; Python's own parser would read that as `['ab']`.
     """
-    text = cell.strip()
-    if not text.startswith(("[", "(", "{", "array(")):
+    if not isinstance(cell, str) or not (text := cell.strip()).startswith(("[", "(", "{", "array(")):
         return cell
     try:
         return json.loads(text)
@@ -85,3 +84,9 @@ def _collection(opener: str, items: list[Any]) -> Any:
         return items
     (wrapped,) = items  # array(...) and np.int32(...) each wrap one value.
     return wrapped
+
+
+def as_list(cell: Any) -> list[Any] | None:
+    """The cell's list, which is text where an export has passed through a CSV file."""
+    value = parse_literal(cell)
+    return value if isinstance(value, list) else None

@@ -22,6 +22,8 @@ _PATH = re.compile(
     rf"(\S*[/\\].*|(\S+ ){{0,2}}\S+)\.({_TEXT}|pdf|docx?|odt|rtf|html?|xml|json|story)",
     re.I,
 )
+# A sentence may also begin with a path or an address, and Chinese puts no space after one.
+_SENTENCE = re.compile(r"[，。！？；]|( \S+){8}")
 
 
 class PassageFiles:
@@ -39,7 +41,7 @@ class PassageFiles:
             return cell
         if _TEXT_FILE.fullmatch(name) and (location := self._beside(name)):
             return self._text(location)
-        if _PATH.fullmatch(name):
+        if _PATH.fullmatch(name) and not _SENTENCE.search(name):
             raise BadRecordError(
                 f"its passage is only the path {quoted(name, 100)}, and no such .txt or .md file lies in "
                 "this input's folder; put it there, or name the column of texts with --column context=NAME"

@@ -26,7 +26,7 @@ def _take(value: Any, steps: Sequence[str]) -> tuple[Any, Any]:
     if not steps:
         return value, None
     step, later = steps[0], steps[1:]
-    value = parse_literal(value) if isinstance(value, str) else value
+    value = parse_literal(value)
     if value in (None, "", [], {}):
         return value or None if not isinstance(value, list) or step.isdecimal() else [], value
     if isinstance(value, dict) and step in value:

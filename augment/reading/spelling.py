@@ -19,6 +19,11 @@ _ACCENTS = re.compile(r"[\u0300-\u036f\u05b0-\u05bc\u064b-\u0652\ufe0f]*")
 _QUOTES = "\"'`´‘’‚‛“”„‟«»‹›′″ʼ「」『』"
 _FULL_STOPS = (".", "。", "।")
 _GRAM = 4
+_WITHIN_A_NUMBER = re.compile(r"(?<=\d)(?=[.,]?\d)|(?<=\d[.,])(?=\d)")
+_WITHIN_LETTERS = re.compile(r"(?<=[^\W\d\u0530-\U0010ffff])[^\W\d\u0530-\U0010ffff]+")
+_LONGEST_ENDING = 3
+# A dash beside a letter joins words. Between digits it is a range, and after a space it may be a minus sign.
+_JOINING_DASH = re.compile(r"(?<=[^\W\d])[-‐‑–—]+(?=\w)|(?<=\d)[-‐‑–—]+(?=[^\W\d])")
 
 
 @cache
@@ -37,7 +42,7 @@ def normal(text: str) -> str:
     return "".join(map(_normal_character, text))
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)
 def _normal_passage(context: str) -> tuple[str, list[int]]:
     """The passage's normal form, and where in that form each of its characters starts."""
     characters = list(map(_normal_character, context))
@@ -54,7 +59,7 @@ def occurrences(context: str, text: str) -> Iterator[int]:
 def find_retyped(context: str, text: str) -> dict[int, int]:
     """The start and end of each span that has the text's normal form, with or without a closing full stop."""
     text, wanted = text.strip(), normal(text)
-    has_stop = len(wanted) > 1 and wanted.endswith(_FULL_STOPS)
+    has_stop = len(wanted) > 1 and wanted.endswith(_FULL_STOPS) and not wanted.endswith("...")
     passage, starts = _normal_passage(context)
     spans = {}
     wanted = wanted[:-1] if has_stop else wanted
@@ -72,11 +77,30 @@ def find_retyped(context: str, text: str) -> dict[int, int]:
             spans[start] = _ACCENTS.match(context, end).end()  # type: ignore[union-attr]
     if not spans and len(wanted) > 2 and text[0] in _QUOTES and wanted[-1] == "'":
         return find_retyped(context, text.rstrip("".join(_FULL_STOPS)).strip(_QUOTES))
+    if not spans and (unjoined := (_unjoined(context), _unjoined(text))) != (context, text):
+        return find_retyped(*unjoined)
     return spans
+
+
+def _unjoined(text: str) -> str:
+    """The text with a space for each dash that joins words, so that "well known" finds "well-known"."""
+    return _JOINING_DASH.sub(lambda dashes: " " * len(dashes[0]), text)
 
 
 def cuts_a_word(context: str, start: int, end: int) -> bool:
     return bool(_WITHIN_A_WORD.match(context, start) or _WITHIN_A_WORD.match(context, end))
+
+
+def is_part_of_another(context: str, start: int, end: int) -> bool:
+    """Whether the span is a piece of another word or number, as "legal" is of "illegal" and 5 is of 2.5.
+
+    A word without its short ending, or a number without its unit, still means the same.
+    """
+    if _WITHIN_A_NUMBER.match(context, start) or _WITHIN_A_NUMBER.match(context, end):
+        return True
+    ending = _WITHIN_LETTERS.match(context, end)
+    is_stem = not ending or len(ending[0]) <= min(_LONGEST_ENDING, end - start - 1)
+    return not is_stem or bool(_WITHIN_LETTERS.match(context, start))
 
 
 def whole_words(context: str, text: str) -> dict[int, int]:

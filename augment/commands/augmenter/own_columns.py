@@ -9,8 +9,9 @@ import pyarrow as pa
 from augment.corpus.schema import COPY_SUFFIX
 from augment.reading import ReadOptions, Source
 from augment.reading.answers import holds_own_offsets
-from augment.reading.cells import as_flag, as_text
-from augment.reading.columns import CORPUS_COLUMNS, USUAL_NAMES
+from augment.reading.cells import as_text
+from augment.reading.columns import CORPUS_COLUMNS, USUAL_NAMES, says_answerable
+from augment.reading.layouts.rows import is_impossible
 
 Column: TypeAlias = pa.ChunkedArray | list[Any]
 
@@ -83,7 +84,8 @@ class OwnColumns:
             flags = [
                 is_labelled and not each["text"] for each, is_labelled in zip(answers, labelled, strict=True)
             ]
-            own[roles.is_impossible] = list(map(_flag, self._old(roles.is_impossible, origins), flags))
+            cells = zip(self._old(roles.is_impossible, origins), flags, strict=True)
+            own[roles.is_impossible] = [_flag(roles.is_impossible, *cell) for cell in cells]
         own |= self._answer_columns(made["answers"], origins)
         lacking = {name: column for name, column in corpus.items() if name not in self._names}
         return Result(origins, {name: own[name] for name in self._names if name in own} | lacking)
@@ -147,7 +149,8 @@ def _cell(old: Any, parts: list[Any], blank: Any) -> Any:
     return None if old is None else blank
 
 
-def _flag(old: Any, is_set: bool) -> Any:
-    if bool(as_flag(old, "is_impossible")) == is_set:
+def _flag(column: str, old: Any, is_unanswerable: bool) -> Any:
+    if bool(is_impossible(old, column)) == is_unanswerable:
         return old
+    is_set = is_unanswerable != says_answerable(column)
     return is_set if old is None else type(old)(is_set)

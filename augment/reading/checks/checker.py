@@ -1,13 +1,11 @@
 """Take in all of one file's records, learn what the file as a whole shows, and then check each question."""
 
-import re
 from array import array
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 import numpy as np
 
-from augment.base.terminal import quoted
 from augment.reading import limits
 from augment.reading.checks import plausibility
 from augment.reading.checks.notes import CONTRADICTED, Notes
@@ -22,7 +20,7 @@ from augment.reading.passage_files import LONGEST_NAME
 from augment.reading.records import BLANK, BadRecordError, Problem, Record, pack, unpack
 from augment.reading.spool import Spool
 
-_NUMBER = re.compile(r"[Qq#]?[ _-]?\d+(\.\d*)?")
+_SEVERAL_QUESTIONS = "it holds several questions and as many answers; give each question a row of its own"
 _FIRST_RECORDS = 100
 _SAMPLED_RECORDS = 500
 
@@ -52,7 +50,7 @@ class FileChecker:
         record, question = result, result.question.strip()
         if not record.lineage:
             try:
-                self._tidy(record, question)
+                self._tidy(record)
             except BadRecordError as error:
                 self.add(as_problem(record, str(error)))
                 return
@@ -89,13 +87,8 @@ class FileChecker:
         self._fit.append(fit)
         self._results.append(record, characters)
 
-    def _tidy(self, record: Record, question: str) -> None:
-        """Make sure that the question is one, and that the passage is the text that was annotated."""
-        if question[-1] != "?" and _NUMBER.fullmatch(question):
-            raise BadRecordError(
-                f"the question {quoted(question)} is only a number, such as a row's or a label's; name "
-                "the column of questions with --column question=NAME, or export the labels by their names"
-            )
+    def _tidy(self, record: Record) -> None:
+        """Make sure that the passage is the text that was annotated."""
         if len(record.context) < LONGEST_NAME:
             record.context = self._text_of(record.context)
         if record.context.endswith(MARKER_ENDINGS):
@@ -107,7 +100,10 @@ class FileChecker:
         context, answers = record.context, []
         for answer in record.answers or ():
             fits = answer.text and answer.start is not None and context.startswith(answer.text, answer.start)
-            answers += [answer] if fits else interpreted(context, answer)
+            parts = [answer] if fits else interpreted(context, answer)
+            if len(parts) > 1 and record.question.count("?") == len(parts):
+                parts = [answer._replace(fault=_SEVERAL_QUESTIONS)]
+            answers += parts
             self._has_doubtful_offsets |= answer.start is not None and not fits
             self._is_quac |= answer.text == QUAC_MARKER
         record.answers = [answer for answer in answers if answer != BLANK] or [BLANK]
@@ -140,6 +136,7 @@ class FileChecker:
     def _survey(self) -> Repairer:
         """Judge the file as a whole, and learn how it counts its offsets."""
         options = self._options
+        plausibility.check_not_numbered(self._first_records)
         plausibility.check_not_tags(self._first_records)
         if "answer" not in map(role_named, options.columns):
             plausibility.check_no_answers_in_meta(

@@ -82,8 +82,10 @@ class QuestionChecker:
     def _has_answer(self, record: Record) -> bool | None:
         """One row's verdict on whether the passage answers the question, or None where it gives none."""
         answers = [] if record.answers == [BLANK] else record.answers or []
-        if absent := answers.count(NO_ANSWER):
-            found = (record.annotators or len(answers)) - absent
+        absent = answers.count(NO_ANSWER)
+        # One person who gives an answer and writes "N/A" under "answer 2" has only no second answer.
+        if absent and (record.annotators != 1 or answers[0] == NO_ANSWER):
+            found = (record.annotators if record.annotators > 1 else len(answers)) - absent
             if absent < len(answers):
                 self.notes.add(notes.OUTVOTED, record)
             elif record.retrieved and "missed_answers" in record.meta:

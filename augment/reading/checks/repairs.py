@@ -19,6 +19,7 @@ from augment.reading.spelling import (
     describe_nearest,
     difference,
     find_retyped,
+    is_part_of_another,
     occurrences,
     whole_words,
 )
@@ -101,6 +102,13 @@ class Repairer:
         if not spans:
             raise BadRecordError(f"{answer} is not in the passage{describe_nearest(context, text)}")
         places = list(spans)
+        is_guess = len(places) > 1 and self._locate_by_question
+        if not is_guess and all(is_part_of_another(context, *span) for span in spans.items()):
+            around = context[max(0, places[0] - 15) : spans[places[0]] + 15]
+            raise BadRecordError(
+                f"{answer} occurs only inside another word or number, in {quoted(around, 120)}; "
+                "correct it, or give its offset if that piece is meant"
+            )
         if len(places) == 1:
             place = places[0]
             kind = "only occurrence" + ", inside a word" * cuts_a_word(context, place, spans[place])

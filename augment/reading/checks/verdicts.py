@@ -11,12 +11,15 @@ from augment.reading.spelling import whole_words
 QUAC_MARKER = "CANNOTANSWER"
 _MARKER = (
     r"ANSWER_?NOT_?FOUND|CANNOT_?ANSWER|NO_?ANSWER|NOTFOUND|UNANSWERABLE|"
-    r"(?i:[<\[](no[ _-]?answer|unanswerable)[>\]])"
+    r"(?i:[<\[](no[ _-]?answer|unanswerable)[>\]])|"
+    # These may be a sentence's own last word, as in "returns NOT_FOUND", so they must follow a whole one.
+    r"(?<=[.!?] )((CAN)?NO[A-Z_]*(ANSWER|FOUND|GIVEN|TEXT)|(?i:[<\[](none|null|end)[>\]]))"
 )
 _FINAL_MARKER = re.compile(rf"(?<![A-Z_])({_MARKER})\s*$")
-MARKER_ENDINGS = ("FOUND", "ANSWER", "ABLE", ">", "]", " ", "\n")
+MARKER_ENDINGS = ("FOUND", "ANSWER", "ABLE", "GIVEN", "TEXT", ">", "]", " ", "\n")
 # R, pandas and databases write these for an empty cell.
 _MISSING = frozenset({"NA", "<NA>", "#N/A", "NaN", "nan", "NULL", "null", "\\N"})
+_LIST_MARK = re.compile(r"^([-•*]|\d\d?[.)])\s+")
 _SAYS_NO_ANSWER = re.compile(
     r"""[(\[<]?(
         n[/.]?a | none | nil | unknown | unanswerable | impossible | no[ _-]?answer(\ given|\ found)?
@@ -38,7 +41,7 @@ def strip_end_marker(record: Record) -> None:
     for text, start, end, fault in record.answers or ():
         own = text and text.rstrip().removesuffix(marker).rstrip()
         if (text and not own) or (text is None and (start or 0) >= len(passage)):
-            answers.append(Answer(marker, None))
+            answers.append(Answer(marker, None) if marker == QUAC_MARKER else NO_ANSWER)
         else:
             # A selection that ran to the end of the passage took the marker in.
             answers.append(
@@ -70,6 +73,8 @@ def interpreted(context: str, answer: Answer) -> list[Answer]:
     if text in context or not SEPARATOR.search(text) or whole_words(context, text):
         return [answer]
     parts = [part for part in SEPARATOR.split(text) if part]
+    if len(parts) > 1 and all(map(_LIST_MARK.match, parts)):
+        parts = [_LIST_MARK.sub("", part) for part in parts]
     # Other separators also join the pieces of one stitched answer, so they need more evidence than a bar.
     if parts and ("|" in text or (not start and all(whole_words(context, part) for part in parts))):
         starts = [start] + [None] * (len(parts) - 1)

@@ -27,7 +27,9 @@ def header_score(cells: Sequence[str], columns: Columns) -> tuple[bool, int, boo
     return False, columns.recognised(names), is_wide
 
 
-def read_grid(rows: Iterable[tuple[str, list[str]]], columns: Columns) -> Iterator[Item]:
+def read_grid(
+    rows: Iterable[tuple[str, list[str]]], columns: Columns, *, is_workbook: bool = False
+) -> Iterator[Item]:
     filled = ((place, cells) for place, cells in rows if any(map(str.strip, cells)))
     top = []
     for place, cells in islice(filled, HEADER_SEARCH_ROWS):
@@ -39,15 +41,21 @@ def read_grid(rows: Iterable[tuple[str, list[str]]], columns: Columns) -> Iterat
     index = max(range(len(top)), key=lambda number: header_score(top[number][1], columns))
     header = top[index][1]
     names = _column_names(header, columns)
-    items = _named_rows(chain(top[index + 1 :], filled), header, names)
+    items = _named_rows(chain(top[index + 1 :], filled), header, names, is_workbook)
     roles = columns.match(tuple(names))
     yield from _with_passages_from_above(items, roles) if roles.question and roles.context in names else items
 
 
-def _named_rows(rows: Iterable[tuple[str, list[str]]], header: list[str], names: list[str]) -> Iterator[Item]:
+def _named_rows(
+    rows: Iterable[tuple[str, list[str]]], header: list[str], names: list[str], is_workbook: bool
+) -> Iterator[Item]:
     named = max((position for position, cell in enumerate(header, 1) if cell.strip()), default=0)
 
     for place, cells in rows:
+        if is_workbook and len(cells) > len(header):
+            # No stray separator can shift a workbook's cells, so these are columns with no header.
+            names = names + [f"column ({position + 1})" for position in range(len(header), len(cells))]
+            header = header + [""] * (len(cells) - len(header))
         if cells == header:  # Files that were joined end to end repeat their header.
             continue
         if len(cells) < named or any(map(str.strip, cells[len(names) :])):

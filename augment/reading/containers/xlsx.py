@@ -38,7 +38,7 @@ def read_workbook(file: BinaryIO, size: int, columns: Columns) -> Iterator[Item]
     strays: list[NotADatasetError] = []
     for sheet in book.visible_sheets:
         try:
-            yield from read_grid(_rows(book, sheet), columns)
+            yield from read_grid(_rows(book, sheet), columns, is_workbook=True)
         except NotADatasetError as error:
             strays.append(error)
         except UnreadableFileError as error:

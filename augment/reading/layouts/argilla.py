@@ -8,7 +8,7 @@ from augment.base.terminal import quoted
 from augment.reading.columns import LOOKS_LIKE_ANSWERS, Columns
 from augment.reading.layouts.annotations import read_annotated
 from augment.reading.layouts.rows import row_problem
-from augment.reading.literals import parse_literal
+from augment.reading.literals import as_list
 from augment.reading.records import BadRecordError, Problem, Record
 
 # A suggestion is a model's guess, and a vector is derived from the text.
@@ -57,27 +57,22 @@ def _responses(record: dict[str, Any]) -> dict[str, list[Any]]:
     given = dict(record["responses"]) if isinstance(record.get("responses"), dict) else {}
     for name, cell in record.items():
         if name.endswith(".responses"):
-            statuses = iter(_as_list(record.get(f"{name}.status")))
+            statuses = iter(as_list(record.get(f"{name}.status")) or ())
             given[name.removesuffix(".responses")] = [
-                {"value": value, "status": next(statuses, None)} for value in _as_list(cell)
+                {"value": value, "status": next(statuses, None)} for value in as_list(cell) or ()
             ]
         elif f"{name}-suggestion" in record:
             given[name] = cell
     return {
         name: [
             each["value"]
-            for each in _as_list(own)
+            for each in as_list(own) or ()
             if isinstance(each, dict)
             and each.get("value") is not None
             and each.get("status") in (None, "submitted")
         ]
         for name, own in given.items()
     }
-
-
-def _as_list(cell: Any) -> list[Any]:
-    value = parse_literal(cell) if isinstance(cell, str) else cell
-    return value if isinstance(value, list) else []
 
 
 def _marks_spans(value: Any) -> bool:

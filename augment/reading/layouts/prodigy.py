@@ -6,6 +6,7 @@ from typing import Any
 
 from augment.reading.columns import Columns
 from augment.reading.layouts.annotations import read_annotated, with_imported_fields
+from augment.reading.literals import as_list
 from augment.reading.records import Answer, Problem, Record
 
 OWN_FIELDS = ("_task_hash", "_input_hash", "_view_id", "spans")
@@ -35,7 +36,7 @@ def read_task(place: str, task: dict[str, Any], columns: Columns) -> Iterator[Re
         return
 
     questions: dict[str | None, list[Any]] = defaultdict(list)
-    for span in task["spans"] if isinstance(task.get("spans"), list) else []:
+    for span in as_list(task.get("spans")) or ():
         questions[None if roles.question or not isinstance(span, dict) else str(span.get("label"))].append(
             span
         )

@@ -62,7 +62,7 @@ def read_question(place: str, row: dict[Any, Any], columns: Columns) -> Record |
 
 
 def _entries(cell: Any) -> list[Any]:
-    value = parse_literal(cell) if isinstance(cell, str) else cell
+    value = parse_literal(cell)
     if isinstance(value, dict):
         return transposed(value)
     return value if isinstance(value, list) and all(isinstance(each, str | dict) for each in value) else []

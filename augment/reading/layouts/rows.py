@@ -20,7 +20,7 @@ from augment.reading.answers import (
     read_ranges,
 )
 from augment.reading.cells import as_flag, as_text
-from augment.reading.columns import Columns, MissingColumnError, Roles
+from augment.reading.columns import Columns, MissingColumnError, Roles, says_answerable
 from augment.reading.literals import parse_literal
 from augment.reading.paths import lifted
 from augment.reading.records import BLANK, NO_ANSWER, Answer, BadRecordError, Lineage, Problem, Record
@@ -60,6 +60,11 @@ def pool(annotations: list[list[Any]]) -> list[Any]:
     return [answer for own in annotations for answer in own or [NO_ANSWER]]
 
 
+def is_impossible(cell: Any, column: str) -> bool | None:
+    flag = as_flag(cell, column)
+    return flag if flag is None else flag != says_answerable(column)
+
+
 def _record(place: str, row: dict[Any, Any], roles: Roles, labelled: bool | None) -> Record:
     if roles.paths:
         row = lifted(row, roles.paths)
@@ -83,7 +88,7 @@ def _record(place: str, row: dict[Any, Any], roles: Roles, labelled: bool | None
         context,
         question,
         in_squad_shape(row.get(roles.answer)),
-        as_flag(row[roles.is_impossible], "is_impossible") if roles.is_impossible else None,
+        is_impossible(row[roles.is_impossible], roles.is_impossible) if roles.is_impossible else None,
         labelled,
         _aliases(row[roles.aliases]) if roles.aliases else [],
         "{}",
@@ -141,7 +146,7 @@ def _read_answer_columns(record: Record, row: dict[Any, Any], roles: Roles, othe
         text, further_start, further_end = map(row.get, names)
         answers += read_answers(text, further_start, further_end, context, leftovers)
     if roles.further_answers:
-        record.annotators = len(answers) - answers.count(BLANK)
+        record.annotators = len(answers) - answers.count(BLANK) if roles.columns_vote else 1
     if others and (verdict := by_category(others.get("answer_category"))):
         answers = [verdict]
     # A path to DROP's spans leaves its numbers and dates behind, and those questions do have answers.
@@ -156,7 +161,7 @@ def _read_answer_columns(record: Record, row: dict[Any, Any], roles: Roles, othe
 
 
 def _aliases(value: Any) -> list[str]:
-    value = parse_literal(value) if isinstance(value, str) else value
+    value = parse_literal(value)
     texts = (as_text(alias, "alias") for alias in (value if isinstance(value, list) else [value]))
     return [text for text in texts if text.strip()]
 
@@ -165,7 +170,7 @@ def _corpus_meta(place: str, meta: Any, others: dict[str, Any]) -> str:
     """A corpus row's own `meta`, with any columns that were added to the row since."""
     if meta == "{}" and not others:
         return meta
-    fields = parse_literal(meta) if isinstance(meta, str) else meta
+    fields = parse_literal(meta)
     if not isinstance(fields, dict):
         fields = {"meta": fields} if fields else {}
     return to_json(place, fields | others)

@@ -208,3 +208,20 @@ def test_a_list_is_augmented_without_any_frame_library():
     program = f"import sys, augment; augment.Augmenter()({ROWS}); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
     assert {"pandas", "polars", "datasets", "spacy", "nltk"}.isdisjoint(loaded.stdout.split())
+
+
+def test_an_answerable_column_follows_the_copies():
+    rows = [
+        {
+            "context": "The ferry leaves at dawn. Its cabin is warm.",
+            "question": "When does the ferry leave?",
+            "answer": "dawn",
+        },
+        {
+            "context": "The ferry is painted green. It has a crew of ten.",
+            "question": "What colour is the ferry?",
+            "answer": "green",
+        },
+    ]
+    made = Augmenter(n_aug=1, ops=["absent"])([row | {"answerable": True} for row in rows])
+    assert {(bool(row["answer"]), row["answerable"]) for row in made} == {(True, True), (False, False)}

@@ -328,3 +328,22 @@ def test_no_layout_changes_what_it_is_given():
     given = copy.deepcopy(documents)
     assert list(LayoutReader(Columns({})).read(("", document) for document in given))
     assert given == documents
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"answer": "accept", "spans": "[{'start': 17, 'end': 24, 'label': 'ANSWER'}]"},
+        {"label": '[[17, 24, "ANSWER"]]'},
+    ],
+)
+def test_an_export_that_passed_through_a_csv_file(tmp_path, fields):
+    path = save_csv(tmp_path / "a.csv", [["text", "question", *fields], [FERRY, "When?", *fields.values()]])
+    assert by_question(path, columns={"answer": "label"} if "label" in fields else {}) == {
+        "When?": ["at dawn"]
+    }
+
+
+def test_questions_nested_under_annotations_are_not_doccanos(tmp_path):
+    row = {"text": FERRY, "annotations": [{"question": "When?", "answer": "at dawn"}]}
+    assert by_question(save_jsonl(tmp_path / "a.jsonl", [row])) == {"When?": ["at dawn"]}

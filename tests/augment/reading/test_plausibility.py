@@ -134,3 +134,61 @@ def test_ordinary_unanswerable_questions_pass(tmp_path, pattern):
     assert list(by_question(labelled_as(tmp_path, pattern)).values()) == [
         ["dawn"] * (mark == "x") for mark in pattern
     ]
+
+
+def test_answers_that_stop_partway_through_one_passage(tmp_path):
+    rows = [[FERRY, f"{n}?", "dawn" * (n < 4)] for n in range(10)]
+    assert "--blank-answers" in refusal(
+        save_csv(tmp_path / "a.csv", [["context", "question", "answer"], *rows])
+    )
+
+
+def test_one_question_may_be_a_number(tmp_path):
+    rows = [question(asked, question=asked) for asked in ("404", "When?", "Who?")]
+    assert len(by_question(save_jsonl(tmp_path / "a.jsonl", rows))) == 3
+
+
+@pytest.mark.parametrize("names", [("start_token", "end_token"), ("from", "to"), ("begin", "stop")])
+def test_positions_do_not_go_to_meta(tmp_path, names):
+    path = table(tmp_path, **dict(zip(names, ([17, 51, 16], [24, 55, 28]), strict=True)))
+    assert f'"{names[0]}" may hold' in refusal(path)
+    assert by_question(path, columns={"answer_start": names[0], "answer_end": names[1]}) == RIGHT
+    assert by_question(path, columns={"answer": ""}) == dict.fromkeys(RIGHT)
+
+
+def test_tags_do_not_go_to_meta(tmp_path):
+    path = table(tmp_path, tags=["['O', 'B-ANS', 'I-ANS']"] * 3, start_year=[1998] * 3)
+    assert '"tags" holds BIO tags' in refusal(path)
+    assert by_question(path, columns={"answer": ""}) == dict.fromkeys(RIGHT)
+    assert by_question(table(tmp_path, start_year=[1998] * 3)) == dict.fromkeys(RIGHT)
+
+
+def test_a_topic_is_no_answer_even_with_one_question_a_passage(tmp_path):
+    rows = [["context", "question", "topic"], [FERRY, "When?", "ferry"], [LAMP, "What?", "lamp"]]
+    assert by_question(save_csv(tmp_path / "a.csv", rows)) == {"When?": None, "What?": None}
+
+
+def test_verdicts_are_no_answers_even_without_their_tools_fields(tmp_path):
+    rows = [
+        {"text": f"We {word} cards.", "question": "Who?", "answer": word} for word in ("accept", "reject")
+    ]
+    assert '"accept"' in refusal(save_jsonl(tmp_path / "a.jsonl", rows))
+
+
+@pytest.mark.parametrize(
+    "context",
+    [
+        "https://example.org是网站，欢迎访问。",
+        "/etc/hosts is read first, and its format is set out in hosts.txt",
+    ],
+)
+def test_a_sentence_that_starts_with_a_path_is_a_passage(tmp_path, context):
+    path = save_jsonl(tmp_path / "a.jsonl", [question("q", context, context[:10], 0, "What?")])
+    assert by_question(path) == {"What?": [context[:10]]}
+
+
+@pytest.mark.parametrize("marker", ["NOT_FOUND", "NO_ANSWER_FOUND", "<END>"])
+def test_other_end_markers_count_only_after_a_whole_sentence(tmp_path, marker):
+    contexts = {"Who?": f"{FERRY} {marker}", "What?": f"The call returns {marker}"}
+    rows = [question(asked, text, marker, text.index(marker), asked) for asked, text in contexts.items()]
+    assert by_question(save_jsonl(tmp_path / "a.jsonl", rows)) == {"Who?": [], "What?": [marker]}

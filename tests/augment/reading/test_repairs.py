@@ -36,7 +36,7 @@ def test_each_way_of_counting_is_undone(before, after, line_ends):
         (FERRY, "dawn , and", 20, "text respelled to match", ("dawn, and", 20)),
         ("Le cafe\u0301 ouvre", "café", 3, "text respelled to match", ("cafe\u0301", 3)),
         (FERRY, "dusk", 0, "only occurrence", ("dusk", 51)),
-        ("Built in 2015.", "15", None, "only occurrence, inside a word", ("15", 11)),
+        ("It weighs 15kg.", "15", None, "only occurrence, inside a word", ("15", 10)),
         ("书店八点开门", "八点", None, "only occurrence", ("八点", 2)),
         (FERRY, "dusk", 30, "only occurrence, far from its offset", ("dusk", 51)),
         (FERRY, "Dusk", None, "only occurrence, text respelled to match", ("dusk", 51)),

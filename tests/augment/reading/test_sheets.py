@@ -145,3 +145,37 @@ def test_a_passage_that_excel_cut_is_reported(sheet):
     assert "where Excel cuts" in notes(sheet(HEADER, [text[:32_767], "When?", "dawn"]))
     assert "Excel has likely cut" in refusal(sheet(HEADER, [text[:32_767], "When?", "midnight"]))
     assert not notes(sheet(HEADER, [text[:32_700], "When?", "dawn"]))
+
+
+@pytest.mark.parametrize("cell", ["1. dawn\n2. at dawn", "- dawn\n- at dawn", "dawn OR at dawn"])
+def test_a_list_of_answers_in_a_cell(sheet, cell):
+    assert by_question(sheet(HEADER, [FERRY, "When?", cell])) == {"When?": ["dawn", "at dawn"]}
+
+
+def test_several_questions_in_a_cell_do_not_share_their_answers(sheet):
+    assert "a row of its own" in refusal(sheet(HEADER, [FERRY, "When?\nBack?", "dawn\ndusk"]))
+
+
+@pytest.mark.parametrize(("first", "answers"), [("Answer", ["dawn"]), ("Answer 1", [])])
+def test_unused_answer_columns_vote_only_where_all_are_numbered(sheet, first, answers):
+    header = ["Passage", "Question", first, "Answer 2", "Other accepted answers"]
+    assert by_question(sheet(header, [FERRY, "When?", "dawn", "N/A", "-"])) == {"When?": answers}
+
+
+def test_a_column_that_says_whether_there_is_an_answer(sheet):
+    header, rows = [*HEADER, "Answerable"], [[FERRY, "When?", "dawn", "yes"], [FERRY, "Who?", "", "no"]]
+    assert by_question(sheet(header, *rows)) == {"When?": ["dawn"], "Who?": []}
+    assert "marked unanswerable" in refusal(sheet(header, *rows, [FERRY, "Why?", "dusk", "no"]))
+    assert "marked answerable" in refusal(sheet(header, *rows, [FERRY, "Why?", "", "yes"]))
+
+
+def test_a_note_in_a_workbooks_margin(tmp_path):
+    rows = [HEADER, [FERRY, "When?", "dawn", "", "ask Sam"], [FERRY, "Back?", "dusk"]]
+    assert [row["meta"] for row in read_rows(save_xlsx(tmp_path / "a.xlsx", rows))] == [
+        '{"column (5)":"ask Sam"}',
+        "{}",
+    ]
+
+
+def test_answers_under_no_header_do_not_go_to_meta(sheet):
+    assert '"answer 2"' in refusal(sheet([*HEADER, ""], [FERRY, "When?", "dawn", "at dawn"]))

@@ -61,3 +61,35 @@ def test_every_span_that_is_found_has_the_answers_normal_form(context, data):
     text = context[start : data.draw(st.integers(start, len(context)))]
     for first, after in find_retyped(context, text).items():
         assert normal(context[first:after]).strip("'.。।") == normal(text).strip("'.。।")
+
+
+@pytest.mark.parametrize(
+    ("context", "typed", "spelled"),
+    [
+        ("A well-known cake.", "well known", "well-known"),
+        ("A well known cake.", "Well-known cake", "well known cake"),
+        ("The 24-hour COVID-19 line.", "24 hour covid 19", "24-hour COVID-19"),
+        ("It is long… very long.", "is long...", "is long…"),
+        ("Two boats left.", "boat", "boat"),
+    ],
+)
+def test_dashes_ellipses_and_endings(tmp_path, context, typed, spelled):
+    path = save_jsonl(tmp_path / "a.jsonl", [question("q", context, typed, None)])
+    assert read_spans(path) == {"q": [(spelled, context.index(spelled))]}
+
+
+@pytest.mark.parametrize(
+    ("context", "typed"),
+    [
+        ("The tenant pays.", "ten"),
+        ("It is illegal.", "legal"),
+        ("It has 1500 parks.", "500"),
+        ("Take 2.5 mg.", "5 mg"),
+        ("Take 2.5 mg.", "2"),
+        ("It cost 1,200.", "200"),
+    ],
+)
+def test_a_piece_of_another_word_or_number_needs_its_offset(tmp_path, context, typed):
+    path, start = tmp_path / "a.jsonl", context.index(typed)
+    assert "only inside another" in refusal(save_jsonl(path, [question("q", context, typed, None)]))
+    assert read_spans(save_jsonl(path, [question("q", context, typed, start)])) == {"q": [(typed, start)]}
