@@ -126,7 +126,7 @@ def _adapt(
     own = strategy.fit("adapt", base, min(half, journal.left - testing - 2 * validating), robust=True)
     # The machine may have slowed down since it was measured.
     costs = costs.reading_at(own.seconds_a_question)
-    left = journal.left - 2 * sizes.validation_seconds(costs) - min(sizes.test_seconds(costs), testing)
+    left = journal.left - sizes.closing_seconds(costs, testing)
     plain = strategy.fit("the plain fine-tune", model, left, robust=False)
     best, fallbacks = choose(own, plain, start)
 

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from trainer.adaptation.speed import FEWEST_SCORED, Costs
+from trainer.options import FinetuneOptions
 
 # The starting model is validated once, and the other two both as they are and halfway back to it.
 _VALIDATED, _TESTED = 5, 3
@@ -12,7 +13,7 @@ _TEST_SHARE = 0.3
 # A full run has about this many rows, in whole passes over the questions.
 _ROWS_TO_SEE = 1152
 _FEWEST_PASSES, _MOST_PASSES = 3, 12
-_FEWEST_ROWS = 16
+_STEP_ROWS = FinetuneOptions.model_fields["batch_size"].default
 _MOST_SEEDS = 3
 # A run's model is loaded and saved to train it, and again to average it.
 _RUN_HANDLING = 2
@@ -47,7 +48,7 @@ class Sizes(NamedTuple):
         fewest, most = (2, folds) if folds > 1 else (1, _MOST_SEEDS)
         runs = min(most, max(fewest, int(half / sizes.run_seconds(costs))))
         rows = min(sizes.rows, int((half / runs - _RUN_HANDLING * costs.handling) / costs.training))
-        return cls(val, test, runs, rows) if rows >= min(train, _FEWEST_ROWS) else None
+        return cls(val, test, runs, rows) if rows >= min(train, _STEP_ROWS) else None
 
     def run_seconds(self, costs: Costs) -> float:
         return _RUN_HANDLING * costs.handling + self.rows * costs.training
@@ -60,6 +61,14 @@ class Sizes(NamedTuple):
 
     def scoring_seconds(self, costs: Costs) -> float:
         return _VALIDATED * self.validation_seconds(costs) + self.test_seconds(costs)
+
+    def closing_seconds(self, costs: Costs, for_test: float) -> float:
+        """What must be left after the last run: two validations, and as much test as `for_test` buys.
+
+        A run that is late ends only with the step that it has begun, so there is time for that too.
+        """
+        test = self._replace(test=self.test_within(for_test, costs))
+        return _STEP_ROWS * costs.training + 2 * self.validation_seconds(costs) + test.test_seconds(costs)
 
     def test_within(self, seconds: float, costs: Costs) -> int:
         """The planned test, or less of it where the machine has slowed down."""

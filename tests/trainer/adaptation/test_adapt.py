@@ -229,18 +229,18 @@ def test_a_wrong_generator_or_teacher_is_refused_before_any_training(adapt, trai
 
 
 def test_a_machine_that_slows_down_still_keeps_to_the_time(adapt, monkeypatch):
-    read, waited, clock = Network.collate, [0.0], time.monotonic
+    read, now, slowed = Network.collate, [0.0], [False]
 
     def collate(network, windows):
         # Slow only once the speed has been measured.
-        if network.training or waited[0]:
-            waited[0] += 0.4 * len(windows)
+        slowed[0] |= network.training
+        now[0] += len(windows) * (0.4 if slowed[0] else 0.002)
         return read(network, windows)
 
     monkeypatch.setattr(Network, "collate", collate)
-    monkeypatch.setattr(time, "monotonic", lambda: clock() + waited[0])
+    monkeypatch.setattr(time, "monotonic", lambda: now[0])
     result = adapt(toy(40, 2), val=toy(10, 3), test=toy(500, 4), minutes=4)
-    assert result.record["seconds"] <= 240
+    assert 200 < result.record["seconds"] <= 240
     assert "a sample of the 500" in shown(result)
 
 
