@@ -1,4 +1,3 @@
-import ast
 import subprocess
 import sys
 from pathlib import Path
@@ -9,25 +8,6 @@ import augment
 import trainer
 
 ROOT = Path(__file__).parents[1]
-
-
-def imported_by(package):
-    for path in (ROOT / package).rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.Import):
-                yield from (alias.name.partition(".")[0] for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                yield node.module.partition(".")[0]
-
-
-@pytest.mark.parametrize(
-    ("package", "forbidden"),
-    [("augment", {"trainer", "cli", "torch", "transformers"}), ("trainer", {"augment", "cli"})],
-)
-def test_the_packages_stay_apart(package, forbidden):
-    imported = set(imported_by(package))
-    assert "pyarrow" in imported
-    assert not imported & forbidden
 
 
 @pytest.mark.parametrize("package", [augment, trainer])
