@@ -10,6 +10,13 @@ from markupsafe import Markup
 
 from augment.base.terminal import printable
 
+_HEAD = """\
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy"
+      content="default-src 'none'; style-src 'sha256-{style_hash}'; script-src 'sha256-{script_hash}'">
+<style>{style}</style>"""
+
 
 def render_page(package: str, **values: object) -> str:
     """Fill in the package's page.html. It gets its filter.js, and its page.css after the corpus report's."""
@@ -24,13 +31,8 @@ def render_page(package: str, **values: object) -> str:
     script = files(package).joinpath("filter.js").read_text("utf-8")
     styled = dict.fromkeys(["augment.commands.report", package])
     style = "".join(files(each).joinpath("page.css").read_text("utf-8") for each in styled)
-    return environment.get_template("page.html").render(
-        script=Markup(script),
-        style=Markup(style),
-        script_hash=_hash(script),
-        style_hash=_hash(style),
-        **values,
-    )
+    head = _HEAD.format(style=style, style_hash=_hash(style), script_hash=_hash(script))
+    return environment.get_template("page.html").render(head=Markup(head), script=Markup(script), **values)
 
 
 def _visible(value: Any) -> Any:
