@@ -74,7 +74,11 @@ class Cases:
         return thresholds, np.concatenate([[0], np.bincount(margin_of, values[finite]).cumsum()])
 
 
+def bins_of(chances: np.ndarray) -> np.ndarray:
+    """Number each chance by which of ten equal ranges it lies in."""
+    return np.minimum((chances * _BINS).astype(int), _BINS - 1)
+
+
 def calibration_error(chances: np.ndarray, right: np.ndarray) -> float:
     """The mean gap between the chance given and the share that is right, over ten equal ranges of chance."""
-    bins = np.minimum((chances * _BINS).astype(int), _BINS - 1)
-    return float(np.abs(np.bincount(bins, chances - right)).sum() / max(len(chances), 1))
+    return float(np.abs(np.bincount(bins_of(chances), chances - right)).sum() / max(len(chances), 1))

@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from trainer.model.calibration import Calibration
-from trainer.scoring.thresholds import Cases
+from trainer.scoring.thresholds import Cases, bins_of
 
 _MOST_POINTS = 150
-_BINS = 10
 # The first few answers swing the precision between 0 and 100, which shows nothing.
 _FEWEST_ANSWERS = 5
 
@@ -31,7 +30,7 @@ def precision_curve(cases: Cases) -> list[Point]:
 def reliability(cases: Cases, calibration: Calibration) -> list[Point]:
     """For each tenth of the range of `score`: its mean, and the share of those answers that is right."""
     chances = cases.chances(calibration)
-    bins = np.minimum((chances * _BINS).astype(int), _BINS - 1)
+    bins = bins_of(chances)
     return [
         Point(100 * float(chances[rows].mean()), 100 * float(cases.right[rows].mean()), int(rows.sum()))
         for rows in (bins == number for number in np.unique(bins))
