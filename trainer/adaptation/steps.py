@@ -4,7 +4,6 @@ import shutil
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
 from typing import Any, NamedTuple, get_args
 
 from trainer.adaptation.journal import Journal
@@ -14,7 +13,7 @@ from trainer.data.leaks import Leaks
 from trainer.data.questions import Questions
 from trainer.model.reader import Reader
 from trainer.options import AdaptOptions, Decoder, FinetuneOptions
-from trainer.scoring.readings import Readings
+from trainer.scoring.readings import Found, Readings
 from trainer.training.average import average
 from trainer.training.run import Stage, run_stage
 
@@ -93,23 +92,22 @@ class Steps:
         decoders = get_args(Decoder)
 
         def work() -> dict[str, Any]:
-            reader, seconds, readings = self.reader(model), 0.0, []
+            reader, seconds = self.reader(model), 0.0
+            found: dict[Decoder, list[Found]] = {way: [] for way in decoders}
             options = {key: value for key, value in reader.settings(None).items() if key != "no_answer"}
             for number, questions in enumerate(parts):
                 reader = self.reader(by_fold[number], **options) if by_fold else reader
                 began = time.monotonic()
-                readings.append(
-                    Readings.by_decoder(reader, questions, self.options.lang, decoders, self.journal.shown)
-                )
+                read = Readings.by_decoder(reader, questions, self.options.lang, decoders, self.journal.shown)
                 seconds += time.monotonic() - began
-            found = {
-                way: reduce(Readings.__add__, (each[way] for each in readings)).found for way in decoders
-            }
+                for way in decoders:
+                    found[way] += read[way].found
             return {"options": options, "found": found, "each": seconds / len(self.split.val)}
 
         entry = self.journal.once(f"validate {name}", work)
         val, lang = self.split.val, self.options.lang
-        decoder, tuned = tune({way: Readings.from_json(val, entry["found"][way], lang) for way in decoders})
+        stored = {way: list(map(Found.from_json, entry["found"][way])) for way in decoders}
+        decoder, tuned = tune({way: Readings(val, found, lang) for way, found in stored.items()})
         searched = f", search score {search.scores.f1:.1f}" if (search := tuned.search()) else ""
         self.journal.say(f"Validated {name}: F1 {clean_scores(tuned).f1:.1f}{searched}.")
         return CandidateModel(name, model, entry["options"] | {"decoder": decoder}, tuned, entry["each"])
@@ -120,7 +118,7 @@ class Steps:
             reader = self.reader(candidate.model, **candidate.options)
             return Readings.of(reader, questions, self.options.lang, self.journal.shown).found
 
-        found = Readings.from_json(questions, self.journal.once(f"test {candidate.name}", work), None).found
+        found = list(map(Found.from_json, self.journal.once(f"test {candidate.name}", work)))
         return replace(candidate.validation, questions=questions, found=found)
 
     def discard(self, folders: Sequence[str]) -> None:

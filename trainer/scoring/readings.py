@@ -1,6 +1,6 @@
 """What a reader found for each question in each of its passages, and how that scores at any threshold."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -24,6 +24,11 @@ class Found(NamedTuple):
 
     candidates: list[Candidate]
     own: int
+
+    @classmethod
+    def from_json(cls, row: Any) -> "Found":
+        candidates, own = row
+        return cls([Candidate(*each) for each in candidates], own)
 
     @property
     def alone(self) -> list[Candidate]:
@@ -73,16 +78,9 @@ class Readings:
         rule = reader.no_answer_threshold, reader.calibration
         return {decoder: cls(questions, each, lang, *rule) for decoder, each in found.items()}
 
-    @classmethod
-    def from_json(cls, questions: Questions, rows: Iterable[Any], lang: str | None) -> "Readings":
-        return cls(questions, [Found([Candidate(*c) for c in each], own) for each, own in rows], lang)
-
     def __getitem__(self, rows: np.ndarray) -> "Readings":
         """The readings of the questions with these numbers."""
         return replace(self, questions=self.questions[rows], found=[self.found[row] for row in rows])
-
-    def __add__(self, other: "Readings") -> "Readings":
-        return replace(self, questions=self.questions + other.questions, found=self.found + other.found)
 
     @property
     def searchable(self) -> np.ndarray:
