@@ -12,12 +12,9 @@ from safetensors.torch import load_file
 import trainer
 from tests import tiny
 from tests.tiny import row, table, toy, toy_rows
-from trainer.adaptation import budget, distillation, speed, steps, strategy
+from trainer.adaptation import distillation, steps, strategy
 from trainer.adaptation.adapt import choose
-from trainer.adaptation.budget import Sizes
-from trainer.adaptation.speed import Costs
 from trainer.adaptation.steps import CandidateModel, Steps
-from trainer.adaptation.tuning import tune
 from trainer.data.copies import with_wrong_passages
 from trainer.data.holdout import Split
 from trainer.data.loading import load
@@ -25,16 +22,7 @@ from trainer.errors import TrainerError
 from trainer.model.decoding import Candidate
 from trainer.model.network import Network
 from trainer.scoring.readings import Found, Readings
-from trainer.training.loop import Loop, hurried
-from trainer.training.sampling import Position, Step
-
-
-@pytest.fixture(autouse=True)
-def quick(monkeypatch):
-    monkeypatch.setattr(speed, "_TIMED_SECONDS", 0.05)
-    monkeypatch.setattr(distillation, "_MOST_ASKED", 64)
-    monkeypatch.setattr(budget, "_ROWS_TO_SEE", 60)
-    monkeypatch.setattr(budget, "_MOST_SEEDS", 2)
+from trainer.training.loop import Loop
 
 
 @pytest.fixture
@@ -306,46 +294,6 @@ def test_a_simpler_model_wins_only_on_clear_evidence(right, expected):
     ]
     chosen, reasons = choose(*candidates)
     assert (chosen.name, bool(reasons)) == (expected, expected != "recipe")
-
-
-@pytest.mark.parametrize("seconds", [400, 2700, 30_000])
-@pytest.mark.parametrize("costs", [Costs(0.3, 0.1, 0.1, 3), Costs(0.8, 2.5, 2.5, 3)], ids=["short", "long"])
-@pytest.mark.parametrize("folds", [1, 5])
-def test_the_plan_fits_the_time_and_wastes_no_fold(seconds, costs, folds):
-    sizes = Sizes.within(seconds, costs, 300, folds, 10, 10)
-    assert sizes.scoring_seconds(costs) + 2 * sizes.runs * sizes.run_seconds(costs) <= seconds
-    assert sizes.runs >= min(2, folds)
-    assert seconds < 30_000 or sizes[2:] == (max(2, folds), 900)
-
-
-def test_a_late_run_finishes_its_schedule_at_the_deadline_and_a_punctual_one_is_left_alone(monkeypatch):
-    steps = [Step([], Position(0, n + 1), n / 100, (n + 1) / 100) for n in range(100)]
-    now = 0
-    monkeypatch.setattr(time, "monotonic", lambda: now)
-
-    def taken(deadline):
-        nonlocal now
-        now, result = 0, []
-        for step in hurried(iter(steps), deadline):
-            now += 1
-            result.append(step)
-            if step.after == 1:
-                break
-        return result
-
-    assert taken(101) == steps
-    late = taken(30)
-    assert len(late) == 31
-    assert late[:24] == steps[:24]
-    assert [step.after for step in late[-3:]] == pytest.approx([4 / 6, 5 / 6, 1])
-
-
-def test_a_few_questions_with_wrong_passages_do_not_set_the_threshold_for_all():
-    questions = load(toy(40, 2))
-    found = [Found([Candidate(q.golds[0], 0, 1, 9.0 - number, 0.0)], 0) for number, q in enumerate(questions)]
-    found[0].candidates.append(Candidate("wrong", 0, 1, 8.5, 0.0))
-    _, tuned = tune({"likeliest": Readings(questions, found)})
-    assert tuned.scores_alone().answered.all()
 
 
 def test_choosing_occurrences_does_not_take_the_first_runs_time(adapt, token_clock, monkeypatch):
