@@ -14,6 +14,7 @@ from rich.console import Console
 
 from augment.commands.generate import generate
 from augment.copying.copier import AugmentOptions, Copier
+from augment.copying.pool import gather_pool
 from augment.corpus.schema import SCHEMA, passage_id
 from augment.writing import CorpusFolder
 
@@ -69,6 +70,19 @@ def as_table(rows):
 
 def copies_of(context, questions, **options):
     return Copier(AugmentOptions(**options)).copies(as_table(passage_rows(context, questions)))
+
+
+def made(context, questions, op, others=(), terms=None, changes=None, n_aug=20, **options):
+    table = as_table(passage_rows(context, questions))
+    table = table.from_pylist([row | (changes or {}) for row in table.to_pylist()], SCHEMA)
+    options = AugmentOptions(n_aug=n_aug, ops=[op], **options)
+    pool = gather_pool(options, [table, *(as_table(passage_rows(other, {"Why?": []})) for other in others)])
+    augmenter = Copier(options, terms, pool=pool)
+    return augmenter.augment(table, originals=False)[0].to_pylist()
+
+
+def answer(row):
+    return row["answers"]["text"][0]
 
 
 def changes(context, copies):
