@@ -1,4 +1,4 @@
-"""Draw copies from each operation beyond EDA, as sheets on which a judge can tell whether each label is right.
+"""Draw copies from each operation beyond EDA, as sheets from which a judge can tell if each label is right.
 
     python benchmarks/label_sheets.py reviews.json wiki.json --out sheets [--seed 0] [--ops cloze,entity]
 
@@ -23,9 +23,9 @@ from augment.options import EDA_OPERATIONS, OPERATIONS
 # A sheet shows this many words on each side of the answer, and of each change.
 AROUND_ANSWER, AROUND_CHANGE = 70, 10
 TRIVIAL = re.compile(r"\b(?:an?|the|is|are|was|were|do|does|did|of)\b|['’]s\b|\W")
-LEGEND = """A label is wrong if the marked span does not answer the copy's question on the copy's passage, or if a
-question marked unanswerable has an answer there. **Bold** is the answer, [-this-] was removed from the
-original, {+this+} was added, and … stands for unchanged text."""
+LEGEND = """A label is wrong if the marked span does not answer the copy's question on the copy's passage, or
+if a question marked unanswerable has an answer there. **Bold** is the answer, [-this-] was removed from
+the original, {+this+} was added, and … stands for unchanged text."""
 
 
 def marked_words(row: dict) -> list[str]:
