@@ -12,6 +12,8 @@ DEFAULT_TABLE = "default.tsv.gz"
 PAPER_TABLE = "paper.tsv.gz"
 # English words that are also among the commonest of another language, such as "die" and "war".
 SHARED_TABLE = "shared.tsv.gz"
+# Each word form's class, its verb and its category. See `word_classes`.
+CLASSES_TABLE = "classes.tsv.gz"
 SEPARATOR = "|"
 
 # How WordNet finds the lemma of a regular form: an ending, and what may have stood in its place.
@@ -27,7 +29,7 @@ _RULES = {part: [rule.split(">") for rule in rules.split()] for part, rules in _
 
 def default_synonyms(word: str) -> tuple[str, ...]:
     """Look up synonyms that can stand in for a lower-case word as it is inflected."""
-    return _entries(DEFAULT_TABLE, word)
+    return entries(DEFAULT_TABLE, word)
 
 
 def paper_synonyms(word: str) -> tuple[str, ...]:
@@ -50,11 +52,11 @@ def suits_part_of_speech(word: str, tag: str) -> bool:
 
 def _lemmas(word: str, part: str) -> tuple[str, ...]:
     regular = [word.removesuffix(ending) + stem for ending, stem in _RULES[part] if word.endswith(ending)]
-    return (word, *(_entries(PAPER_TABLE, f"{word}>{part}") or regular))
+    return (word, *(entries(PAPER_TABLE, f"{word}>{part}") or regular))
 
 
 def _synonyms_as(word: str, part: str) -> set[str]:
-    return {synonym for lemma in _lemmas(word, part) for synonym in _entries(PAPER_TABLE, f"{lemma}/{part}")}
+    return {synonym for lemma in _lemmas(word, part) for synonym in entries(PAPER_TABLE, f"{lemma}/{part}")}
 
 
 def is_english(word: str) -> bool:
@@ -90,13 +92,13 @@ def shared_words() -> dict[str, str]:
 @cache
 def fingerprint() -> str:
     """Name this build of the lexicon, so that a corpus is never made from two."""
-    tables = b"".join((TABLES / name).read_bytes() for name in (DEFAULT_TABLE, PAPER_TABLE, SHARED_TABLE))
+    tables = b"".join(path.read_bytes() for path in sorted(TABLES.glob("*.tsv.gz")))
     return hashlib.sha256(tables).hexdigest()[:16]
 
 
-def _entries(table: str, key: str) -> tuple[str, ...]:
-    entries = _table(table).get(key)
-    return tuple(entries.split(SEPARATOR)) if entries else ()
+def entries(table: str, key: str) -> tuple[str, ...]:
+    joined = _table(table).get(key)
+    return tuple(joined.split(SEPARATOR)) if joined else ()
 
 
 @cache

@@ -10,7 +10,8 @@ from rich.text import Text
 from augment.base.files import Location
 from augment.base.output import Output
 from augment.base.terminal import plain
-from augment.lexicon import DEFAULT_TABLE, PAPER_TABLE, SEPARATOR, SHARED_TABLE, english
+from augment.lexicon import CLASSES_TABLE, DEFAULT_TABLE, PAPER_TABLE, SEPARATOR, SHARED_TABLE, english
+from augment.lexicon.classifying import word_classes
 from augment.lexicon.selection import Selector
 from augment.lexicon.wordnet import WordNet, read_wordnet
 
@@ -51,6 +52,7 @@ def build_lexicon(out: Path, wordnet: Path | None = None) -> LexiconResult:
         DEFAULT_TABLE: _encode(default),
         SHARED_TABLE: _encode(shared),
         PAPER_TABLE: _encode({**paper, **irregular}),
+        CLASSES_TABLE: _encode(word_classes(source)),
         LICENCE: source.licence.encode(),
     }
     with Output(Location.parse(out)) as output:

@@ -35,6 +35,8 @@ class Sense:
     definition: str
     usages: frozenset[str]
     is_instance: bool
+    # The number of its lexicographer file, which tells people from places, times and so on.
+    category: int = 0
 
 
 @dataclass(frozen=True)
@@ -100,7 +102,7 @@ def _nltk_reader(source: Path | zipfile.Path) -> Iterator[Any]:
         for name in _FILES:
             with (source / name).open("rb") as original, Path(folder, name).open("wb") as copy:
                 shutil.copyfileobj(original, copy)
-        Path(folder, "lexnames").write_text("".join(f"{n} unused 0\n" for n in range(_LEXICOGRAPHER_FILES)))
+        Path(folder, "lexnames").write_text("".join(f"{n} {n} 0\n" for n in range(_LEXICOGRAPHER_FILES)))
         for file in Path(folder).iterdir():
             file.chmod(0o600)
         nltk.data.path.append(folder)
@@ -129,6 +131,7 @@ def _sense(synset: Any, counts: dict[str, int]) -> Sense:
         definition=synset.definition(),
         usages=frozenset(usage.lemma_names()[0] for usage in marked),
         is_instance=bool(synset.instance_hypernyms()),
+        category=int(synset.lexname()),
     )
 
 
