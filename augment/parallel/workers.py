@@ -1,4 +1,4 @@
-"""Run shard tasks in this process, in local workers or on a Ray cluster.
+"""Run shard tasks in this process, in local workers or on a Ray cluster, and share out the reading.
 
 Workers send each shard back and never touch the output. So they need no shared disk and no credentials,
 and one that outlives a killed run can do no harm.
@@ -7,12 +7,15 @@ and one that outlives a killed run can do no harm.
 import os
 import signal
 import socket
+import sys
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import contextmanager, suppress
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any
+from pickle import PicklingError
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from augment.base.errors import AugmentError
 from augment.parallel.tasks import Job, Task, make_shard
@@ -21,12 +24,16 @@ from augment.writing import Shard
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
+T = TypeVar("T")
+R = TypeVar("R")
 Save = Callable[[int, Shard], None]
 
 _RESUME = "The finished shards are kept: run the same command again to go on"
 # Each worker has a task to work on, and one to start at once after it.
 _TASKS_PER_WORKER = 2
 _CONNECT_SECONDS = 10
+# One process hands out a file's parts and takes them back, and cannot keep more workers than this busy.
+_MOST_READERS = 4
 
 
 def run_locally(job: Job, tasks: Iterator[Task], save: Save, workers: int | None) -> None:
@@ -37,16 +44,29 @@ def run_locally(job: Job, tasks: Iterator[Task], save: Save, workers: int | None
             save(task.number, make_shard(job, task))
         return
     _check_functions_can_travel(job)
-    try:
-        with _processes(count) as pool:
-            _run(lambda task: pool.submit(make_shard, job, task), tasks, save, lambda: count)
-    except BrokenExecutor as error:
-        raise AugmentError(
-            f"A worker process died, perhaps for lack of memory. {_RESUME}, with fewer --workers if so."
-        ) from error
+    with _processes(count) as pool:
+        _run(lambda task: pool.submit(make_shard, job, task), tasks, save, lambda: count)
 
 
-def _useful_workers(tasks: Iterator[Task], asked: int | None) -> tuple[int, Iterator[Task]]:
+def read_locally(read: Callable[[T], R], parts: Iterator[T], workers: int | None) -> Iterator[tuple[T, R]]:
+    """Give each part of a file with what `read` makes of it, in order. `workers` is as in `run_locally`."""
+    count, parts = _useful_workers(parts, workers, _MOST_READERS)
+    if count == 1:
+        yield from ((part, read(part)) for part in parts)
+        return
+    with _processes(count) as pool:
+        submitted = ((part, pool.submit(read, part)) for part in parts)
+        running = deque(islice(submitted, _TASKS_PER_WORKER * count - 1))
+        while running:
+            running.extend(islice(submitted, 1))
+            part, future = running.popleft()
+            # JSON can be nested more deeply than pickle allows.
+            yield part, read(part) if isinstance(future.exception(), PicklingError) else future.result()
+
+
+def _useful_workers(
+    tasks: Iterator[T], asked: int | None, limit: int = sys.maxsize
+) -> tuple[int, Iterator[T]]:
     """Look ahead to count the workers that the tasks can keep busy. The tasks are given back whole."""
     tasks_each = 1 if asked else _TASKS_PER_WORKER
     ahead = [] if asked == 1 else list(islice(tasks, 2 * tasks_each))
@@ -54,7 +74,7 @@ def _useful_workers(tasks: Iterator[Task], asked: int | None) -> tuple[int, Iter
         return 1, chain(ahead, tasks)
     from loky import cpu_count
 
-    most = asked or cpu_count()
+    most = min(asked or cpu_count(), limit)
     ahead += islice(tasks, max(0, most - 2) * tasks_each)
     return min(most, len(ahead) // tasks_each), chain(iter(ahead), tasks)
 
@@ -75,6 +95,10 @@ def _processes(count: int) -> Iterator[Executor]:
             with _ctrl_c_deferred():
                 pool.submit(os.getpid)
             yield pool
+        except BrokenExecutor as error:
+            raise AugmentError(
+                f"A worker process died, perhaps for lack of memory. {_RESUME}, with fewer --workers if so."
+            ) from error
         finally:
             pool.shutdown(kill_workers=True)
 

@@ -2,6 +2,7 @@
 
 import errno
 from collections.abc import Iterable
+from contextlib import closing
 
 from augment.base.errors import AugmentError
 from augment.base.files import fingerprint
@@ -9,16 +10,19 @@ from augment.base.terminal import printable
 from augment.corpus.recognise import REBUILD
 from augment.reading.bare import BareReader, NotBareError
 from augment.reading.checks.checker import FileChecker
+from augment.reading.checks.sound_part import SoundPart
 from augment.reading.collector import Collector
 from augment.reading.columns import Columns
 from augment.reading.containers.arrow import read_shard
 from augment.reading.containers.detect import ContainerReader, NotTextError
+from augment.reading.containers.parts import Part
 from augment.reading.inputs import DATA_EXTENSIONS, Input
 from augment.reading.layouts.detect import LayoutReader
 from augment.reading.options import ReadOptions
 from augment.reading.passage_files import PassageFiles
 from augment.reading.records import BrokenFileError, Item, NotADatasetError, Problem, UnreadableFileError
 from augment.reading.report import InputFile, ReadReport, Rejection
+from augment.reading.sound_parts import MapParts, map_here, pass_sound_parts
 from augment.reading.spool import Spool
 from augment.reading.store import no_room
 
@@ -29,6 +33,7 @@ def read_questions(
     options: ReadOptions,
     collector: Collector,
     report: ReadReport,
+    map_parts: MapParts,
 ) -> None:
     location = source.location
     container = ContainerReader(columns, options.encoding)
@@ -38,13 +43,14 @@ def read_questions(
             if source.sha256 not in (None, sha256):
                 raise AugmentError(f"{location} is damaged: it is not the shard that was written. {REBUILD}")
             file = InputFile(str(location), source.domain, "corpus", sha256, size)
+            items: Iterable[Item | Part]
             if source.sha256:
                 from augment.reading.sound_rows import pass_sound_rows
 
                 items = pass_sound_rows(read_shard(stream, size), source, file, columns, collector, report)
             else:
-                items = container.read(stream, size)
-            layout = read_items(items, source, file, columns, options, collector, report)
+                items = container.read_in_parts(stream, size)
+            layout = read_items(items, source, file, columns, options, collector, report, map_parts)
         if not source.sha256:
             file.format = f"{layout} ({container.name})"
         report.sources.append(source)
@@ -63,20 +69,22 @@ def read_questions(
 
 
 def read_items(
-    items: Iterable[Item],
+    items: Iterable[Item | Part],
     source: Input,
     file: InputFile,
     columns: Columns,
     options: ReadOptions,
     collector: Collector,
     report: ReadReport,
+    map_parts: MapParts = map_here,
 ) -> str:
     """Check and collect the values of one input, from a file or from memory. Return their layout's name."""
     passage_files = PassageFiles(source, options.encoding)
     layout, checker = LayoutReader(columns), FileChecker(options, passage_files.text_of)
     try:
-        for result in layout.read(items):
-            checker.add(result)
+        with closing(pass_sound_parts(items, source, options, layout, checker, map_parts)) as others:
+            for result in layout.read(others):
+                checker.add(result)
     except BrokenFileError as error:
         if not options.skip_invalid:
             raise
@@ -88,6 +96,8 @@ def read_items(
         if isinstance(checked, Problem):
             file.rejected += 1
             report.rejections.append(Rejection(file.path, checked), len(checked.record))
+        elif isinstance(checked, SoundPart):
+            collector.add_part(checked, source, file)
         else:
             collector.add(checked, source, file)
     report.notes += [f"{file.path}: {note}" for note in checker.notes]

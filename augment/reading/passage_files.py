@@ -26,6 +26,23 @@ _PATH = re.compile(
 _SENTENCE = re.compile(r"[，。！？；]|( \S+){8}")
 
 
+def refuse_file_names(cell: str) -> str:
+    """Stand in for `PassageFiles.text_of` in a process that cannot see the input's folder."""
+    name = cell.strip()
+    if not _is_prose(name) and (_TEXT_FILE.fullmatch(name) or _is_path(name)):
+        raise BadRecordError("its passage may be a file")
+    return cell
+
+
+def _is_prose(cell: str) -> bool:
+    """A quick test, which nearly every passage passes."""
+    return "." not in cell[-9:-1] and " " in cell
+
+
+def _is_path(cell: str) -> bool:
+    return bool(_PATH.fullmatch(cell)) and not _SENTENCE.search(cell)
+
+
 class PassageFiles:
     """Reads the text files that one input names, which must lie in its folder or below it."""
 
@@ -37,11 +54,11 @@ class PassageFiles:
     def text_of(self, cell: str) -> str:
         """The text of the file that the cell names, or the cell itself where it is a passage."""
         name = cell.strip()
-        if "." not in name[-9:-1] and " " in name:
+        if _is_prose(name):
             return cell
         if _TEXT_FILE.fullmatch(name) and (location := self._beside(name)):
             return self._text(location)
-        if _PATH.fullmatch(name) and not _SENTENCE.search(name):
+        if _is_path(name):
             raise BadRecordError(
                 f"its passage is only the path {quoted(name, 100)}, and no such .txt or .md file lies in "
                 "this input's folder; put it there, or name the column of texts with --column context=NAME"

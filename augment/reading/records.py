@@ -1,5 +1,6 @@
 """The one record type that every format is read into, and the ways in which reading can fail."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
@@ -55,6 +56,17 @@ class Record:
     annotators: int = 0  # how many people's verdicts `answers` pools, where the format tells
     counts_utf16: bool = False  # whether the tool that wrote it counts offsets as JavaScript does
     retrieved: bool = False  # whether the passage is one of several that a retriever found
+
+
+@dataclass(slots=True)
+class Checked:
+    """A question that has passed the checks."""
+
+    record: Record
+    answers: list[Answer]  # each with a text and a start that are right
+    labelled: bool
+    # Each repaired answer's place in the file, and the answer as it was given and as it was found.
+    repairs: Sequence[tuple[str, Answer, Located]] = ()
 
 
 def at(record: Record) -> str:

@@ -11,9 +11,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from augment.base.arrays import integers, lengths_of, offsets_of, strings, take_shared, to_numpy
-from augment.corpus.passages import passage_bounds
-from augment.corpus.schema import ORIGINAL, SCHEMA, SHARED_CONTEXTS, copy_number
+from augment.base.arrays import integers, list_lengths, strings, take_shared, to_flags, to_numpy
+from augment.corpus.schema import ORIGINAL, SCHEMA, SHARED_CONTEXTS
 from augment.reading import limits
 from augment.reading.collector import Collector
 from augment.reading.columns import Columns
@@ -24,7 +23,6 @@ from augment.reading.literals import parse_literal
 from augment.reading.options import DEFAULT_OPTIONS
 from augment.reading.records import Item
 from augment.reading.report import InputFile, ReadReport
-from augment.reading.store import RUN
 
 
 def pass_sound_rows(
@@ -93,8 +91,8 @@ def _add(
     chunk: pa.RecordBatch, source: Input, file: InputFile, collector: Collector, report: ReadReport
 ) -> bool:
     ids, contexts = chunk["id"].to_pylist(), chunk["context"].dictionary.to_pylist()
-    labelled = to_numpy(chunk["labelled"].cast(pa.uint8())).astype(bool)
-    answer_counts = _list_lengths(chunk["answers"].field("text"))
+    labelled = to_flags(chunk["labelled"])
+    answer_counts = list_lengths(chunk["answers"].field("text"))
     is_sound = (
         all(ids)
         and ids == list(map(str.strip, ids))
@@ -116,31 +114,20 @@ def _add(
         )
         if any(collector.follows_renamed(*lineage) for lineage in set(lineages)):
             return False
-    if not collector.store.add_chunk(chunk, ids, _runs(chunk, contexts)):
-        return False
-
-    collector.highest_copy_number = max(collector.highest_copy_number, *map(copy_number, ids))
-    file.questions += len(chunk)
-    file.unanswerable += int((labelled & (answer_counts == 0)).sum())
-    file.unlabelled += int((~labelled).sum())
-    return True
+    return collector.add_chunk(chunk, file)
 
 
 def _are_filled(texts: list[str]) -> bool:
     return all(texts) and not any(map(str.isspace, texts))
 
 
-def _list_lengths(lists: pa.Array) -> np.ndarray:
-    return np.diff(to_numpy(lists.offsets))
-
-
 def _has_sound_answers(chunk: pa.RecordBatch, contexts: list[str], counts: np.ndarray) -> bool:
     text_lists, start_lists = chunk["answers"].flatten()
-    if (counts != _list_lengths(start_lists)).any():
+    if (counts != list_lengths(start_lists)).any():
         return False
     texts, starts = text_lists.flatten().to_pylist(), to_numpy(start_lists.flatten())
     context_of_answer = map(contexts.__getitem__, to_numpy(chunk["context"].indices).repeat(counts).tolist())
-    with_aliases = integers(np.flatnonzero(_list_lengths(chunk["aliases"])))
+    with_aliases = integers(np.flatnonzero(list_lengths(chunk["aliases"])))
     aliased = zip(
         *(each.take(with_aliases).to_pylist() for each in (text_lists, chunk["aliases"])), strict=True
     )
@@ -174,15 +161,3 @@ def _compact_meta(column: pa.Array) -> pa.Array | None:
 
 def _replaced(chunk: pa.RecordBatch, name: str, column: pa.Array) -> pa.RecordBatch:
     return chunk.set_column(SCHEMA.get_field_index(name), name, column.cast(pa.string()))
-
-
-def _runs(chunk: pa.RecordBatch, contexts: list[str]) -> np.ndarray:
-    bounds = passage_bounds(pa.Table.from_batches([chunk]))
-    domains = chunk["domain"].take(integers(bounds[:-1])).to_pylist()
-    texts = [contexts[index] for index in to_numpy(chunk["context"].indices)[bounds[:-1]].tolist()]
-    others = sum(to_numpy(pc.utf8_length(chunk[name])) for name in ("title", "question", "meta"))
-    runs = np.empty(len(texts), RUN)
-    runs["key"] = list(map(hash, zip(domains, texts, strict=True)))
-    runs["length"], runs["rows"] = lengths_of(texts), np.diff(bounds)
-    runs["characters"] = lengths_of(texts) * np.diff(bounds) + np.diff(offsets_of(np.asarray(others))[bounds])
-    return runs

@@ -1,6 +1,5 @@
 """Read and check all of the inputs, then serve their rows."""
 
-import gc
 import mmap
 import tempfile
 from collections.abc import Iterator
@@ -13,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from augment.base.errors import AugmentError
+from augment.base.memory import rare_cycle_collection
 from augment.base.terminal import quoted
 from augment.corpus.schema import SCHEMA
 from augment.reading import limits
@@ -24,6 +24,7 @@ from augment.reading.inputs import Input, find_inputs, named_after_argument
 from augment.reading.one_file import read_bare, read_questions
 from augment.reading.options import DEFAULT_OPTIONS, Data, ReadOptions
 from augment.reading.report import InvalidDataError, ReadReport
+from augment.reading.sound_parts import MapParts, map_here
 from augment.reading.store import Store, no_room
 
 
@@ -55,6 +56,7 @@ def open_source(
     bare_passages: bool = False,
     places: dict[str, str] | None = None,
     every_split: bool = False,
+    map_parts: MapParts = map_here,
 ) -> Iterator[Source]:
     """Read and check all of `data`, so that any `AugmentError` comes before anything is written.
 
@@ -62,6 +64,7 @@ def open_source(
     With `bare_passages`, a file or folder that holds no questions gives a row with `NO_QUESTION` for each
     of its passages.
     `places` is filled with the place, such as "row 3", of each question that is read by itself, by its id.
+    `map_parts` may give the parts of a large file to other processes, which changes no result.
 
     >>> with open_source("questions.csv", ReadOptions(columns={"context": "review"})) as source:
     ...     rows = sum(len(table) for table in source.batches())
@@ -71,7 +74,7 @@ def open_source(
     collector.places = places
     columns = options.column_finder
     try:
-        with _rare_cycle_collection(), ExitStack() as pipes:
+        with rare_cycle_collection(), ExitStack() as pipes:
             for argument in _arguments(data, report.notes, bare_passages, every_split):
                 if isinstance(argument, GivenRows):
                     read_in_memory(argument, bare_passages, columns, options, collector, report)
@@ -82,7 +85,7 @@ def open_source(
                     if is_bare and read_bare(named_after_argument(each), options, collector, report):
                         continue
                     if not each.is_markdown_in_folder:
-                        read_questions(each, columns, options, collector, report)
+                        read_questions(each, columns, options, collector, report, map_parts)
             collector.store.finish()
         _measure(collector.store, report)
         _check_outcome(report, options, "questions or passages" if bare_passages else "questions")
@@ -125,17 +128,6 @@ def _arguments(
         if isinstance(part, GivenRows):
             arguments.insert(len(files(position, [])), part)
     return arguments
-
-
-@contextmanager
-def _rare_cycle_collection() -> Iterator[None]:
-    """Reading makes many objects and few cycles, so Python's frequent search for them is wasted."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(500_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
 
 
 def _reopenable(source: Input, pipes: ExitStack) -> Input:

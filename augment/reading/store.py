@@ -11,7 +11,7 @@ from typing import IO
 import numpy as np
 import pyarrow as pa
 
-from augment.base.arrays import expand, integers, offsets_of, take_shared, trim_shared
+from augment.base.arrays import expand, integers, lengths_of, offsets_of, take_shared, to_numpy, trim_shared
 from augment.base.errors import AugmentError
 from augment.corpus.schema import SCHEMA, SHARED_CONTEXTS
 from augment.reading import tables
@@ -58,13 +58,13 @@ class Store:
         if self._recent_size > MEMORY_CHARACTERS:
             self._flush()
 
-    def add_chunk(self, chunk: pa.RecordBatch, ids: list[str], runs: np.ndarray) -> bool:
+    def add_chunk(self, chunk: pa.RecordBatch, ids: list[str]) -> bool:
         """Add rows in the schema `SHARED_CONTEXTS`, unless an id repeats. Return whether they were added."""
         self._flush()
         hashes = _Hashes.of(ids)
         if (hashes[1:] == hashes[:-1]).any() or self._ids.holds_any(hashes):
             return False
-        self._keep(chunk, hashes, runs)
+        self._keep(chunk, hashes, _runs_of(chunk))
         return True
 
     def finish(self) -> None:
@@ -110,7 +110,7 @@ class Store:
             (hash(key), len(key[1]), len(rows), _characters(key[1], rows))
             for key, rows in self._recent.items()
         ]
-        self._keep(to_chunk(self._recent), _Hashes.of(list(self._recent_ids)), np.array(runs, RUN))
+        self._keep(to_chunk(self._recent.items()), _Hashes.of(list(self._recent_ids)), np.array(runs, RUN))
         self._recent, self._recent_ids, self._recent_size = {}, set(), 0
 
     def _keep(self, chunk: pa.RecordBatch, id_hashes: np.ndarray, runs: np.ndarray) -> None:
@@ -137,6 +137,24 @@ def no_room(error: Exception) -> AugmentError:
 
 def _characters(context: str, rows: list[Row]) -> int:
     return sum(len(context) + len(row[1]) + len(row[2]) + len(row[10]) for row in rows)
+
+
+def _runs_of(chunk: pa.RecordBatch) -> np.ndarray:
+    # These take a while to import, and a small file is read without them.
+    import pyarrow.compute as pc
+
+    from augment.corpus.passages import passage_bounds
+
+    bounds = passage_bounds(pa.Table.from_batches([chunk]))
+    domains = chunk["domain"].take(integers(bounds[:-1])).to_pylist()
+    contexts = chunk["context"].dictionary.to_pylist()
+    texts = [contexts[index] for index in to_numpy(chunk["context"].indices)[bounds[:-1]].tolist()]
+    others = sum(to_numpy(pc.utf8_length(chunk[name])) for name in ("title", "question", "meta"))
+    runs = np.empty(len(texts), RUN)
+    runs["key"] = list(map(hash, zip(domains, texts, strict=True)))
+    runs["length"], runs["rows"] = lengths_of(texts), np.diff(bounds)
+    runs["characters"] = lengths_of(texts) * np.diff(bounds) + np.diff(offsets_of(np.asarray(others))[bounds])
+    return runs
 
 
 def _by_passage(runs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

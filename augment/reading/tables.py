@@ -1,14 +1,22 @@
 """Make Arrow columns from rows that were checked one by one."""
 
-from array import array
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import accumulate, chain
+from collections.abc import Collection
+from itertools import chain
 from typing import TypeAlias
 
-import numpy as np
 import pyarrow as pa
 
-from augment.base.arrays import expand, integers, lengths_of, strings, take_shared
+from augment.base.arrays import (
+    expand,
+    flags,
+    integer_lists,
+    lengths_of,
+    objects,
+    short_strings,
+    string_lists,
+    strings,
+    take_shared,
+)
 from augment.corpus.schema import ANSWERS, SHARED_CONTEXTS, passage_id
 
 # A table that reading gives holds no more than this, unless it is one passage.
@@ -20,52 +28,27 @@ TABLE_CHARACTERS = 8_000_000
 Row: TypeAlias = tuple[str, str, str, tuple[str, ...], tuple[int, ...], bool, list[str], str, str, str, str]
 
 
-def to_chunk(passages: Mapping[tuple[str, str], list[Row]]) -> pa.RecordBatch:
+def to_chunk(passages: Collection[tuple[tuple[str, str], list[Row]]]) -> pa.RecordBatch:
     """Lay out the rows of each domain and context in the schema `SHARED_CONTEXTS`.
 
     The columns are built from buffers, because `pyarrow.array` imports pandas, which takes longer than
     reading most inputs does.
     """
-    ids, titles, questions, texts, starts, labelled, aliases, source_ids, _, ops, metas = zip(
-        *chain.from_iterable(passages.values()), strict=True
+    ids, titles, questions, texts, starts, labelled, aliases, source_ids, given_ids, ops, metas = zip(
+        *chain.from_iterable(rows for _, rows in passages), strict=True
     )
-    domains, passage_ids = [], []
-    for (domain, context), rows in passages.items():
-        domains += [domain] * len(rows)
-        own_id = passage_id(context)
-        passage_ids += [row[8] or own_id for row in rows]
-    answers = [
-        _string_lists(texts),
-        _lists(starts, integers(np.fromiter(chain.from_iterable(starts), np.int32))),
-    ]
-    flags = pa.py_buffer(np.packbits(labelled, bitorder="little"))
-    passage_of_row, _ = expand(lengths_of(list(passages.values())))
+    domains, contexts = zip(*(key for key, _ in passages), strict=True)
+    passage_of_row, _ = expand(lengths_of([rows for _, rows in passages]))
+    own_ids = objects(list(map(passage_id, contexts)))[passage_of_row].tolist()
+    passage_ids = [given or own for given, own in zip(given_ids, own_ids, strict=True)]
     columns = [
-        _strings(ids),
-        _strings(titles),
-        take_shared(strings(context for _, context in passages), passage_of_row),
-        _strings(questions),
-        pa.StructArray.from_arrays(answers, fields=list(ANSWERS)),
-        pa.Array.from_buffers(pa.bool_(), len(ids), [None, flags]),
-        _string_lists(aliases),
-        *map(_strings, (domains, source_ids, passage_ids, ops, metas)),
+        short_strings(ids),
+        short_strings(titles),
+        take_shared(strings(contexts), passage_of_row),
+        short_strings(questions),
+        pa.StructArray.from_arrays([string_lists(texts), integer_lists(starts)], fields=list(ANSWERS)),
+        flags(labelled),
+        string_lists(aliases),
+        *map(short_strings, (objects(domains)[passage_of_row].tolist(), source_ids, passage_ids, ops, metas)),
     ]
     return pa.record_batch(columns, schema=SHARED_CONTEXTS)
-
-
-def _offsets(items: Iterable[Sequence[object]]) -> pa.Buffer:
-    return pa.py_buffer(array("i", accumulate(map(len, items), initial=0)))
-
-
-def _strings(texts: Iterable[str]) -> pa.Array:
-    values = list(map(str.encode, texts))
-    buffers = [None, _offsets(values), pa.py_buffer(b"".join(values))]
-    return pa.Array.from_buffers(pa.string(), len(values), buffers)
-
-
-def _lists(lists: Sequence[Sequence[object]], items: pa.Array) -> pa.Array:
-    return pa.Array.from_buffers(pa.list_(items.type), len(lists), [None, _offsets(lists)], children=[items])
-
-
-def _string_lists(lists: Sequence[Sequence[str]]) -> pa.Array:
-    return _lists(lists, _strings(chain.from_iterable(lists)))

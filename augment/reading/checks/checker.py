@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -10,14 +11,15 @@ from augment.reading import limits
 from augment.reading.checks import plausibility
 from augment.reading.checks.notes import CONTRADICTED, Notes
 from augment.reading.checks.plausibility import sheet_of
-from augment.reading.checks.question import Checked, QuestionChecker, as_problem
+from augment.reading.checks.question import QuestionChecker, as_problem
 from augment.reading.checks.repairs import Repairer
-from augment.reading.checks.repeats import with_repeats
+from augment.reading.checks.repeats import Result, with_repeats
+from augment.reading.checks.sound_part import SoundPart
 from augment.reading.checks.verdicts import MARKER_ENDINGS, QUAC_MARKER, interpreted, strip_end_marker
 from augment.reading.columns import role_named
 from augment.reading.options import ReadOptions
 from augment.reading.passage_files import LONGEST_NAME
-from augment.reading.records import BLANK, BadRecordError, Problem, Record, pack, unpack
+from augment.reading.records import BLANK, BadRecordError, Checked, Problem, Record, pack, unpack
 from augment.reading.spool import Spool
 
 _SEVERAL_QUESTIONS = "it holds several questions and as many answers; give each question a row of its own"
@@ -30,22 +32,25 @@ class FileChecker:
 
     def __init__(self, options: ReadOptions, text_of: Callable[[str], str]) -> None:
         self._options, self._text_of = options, text_of
-        self._results: Spool[Record | Problem] = Spool(pack, unpack)
+        self._results: Spool[Result] = Spool(_pack, _unpack)
         self._first_records: list[Record] = []
         # For each result: hashes of its passage with its question and of its id, and whether its answers fit.
-        self._questions, self._ids, self._fit = array("q"), array("q"), bytearray()
+        self._questions, self._ids, self.fit = array("q"), array("q"), bytearray()
         self._sheets_with_answers: set[str] = set()
         self._has_doubtful_offsets = self._has_blanks = self._is_quac = False
         self._last_context = ""
         self._passage_characters = 0
         self.notes = Notes()
+        # This holds while every record is an original question that has no answers, or exact ones.
+        self.is_sound = True
 
     def add(self, result: Record | Problem) -> None:
         if isinstance(result, Problem):
-            self._questions.append(len(self._fit))
+            self._questions.append(len(self.fit))
             self._ids.append(0)
-            self._fit.append(False)
+            self.fit.append(False)
             self._results.append(result, len(result.record))
+            self.is_sound = False
             return
         record, question = result, result.question.strip()
         if not record.lineage:
@@ -82,10 +87,25 @@ class FileChecker:
         if answers and (fit or record.answers != [BLANK]):
             self._sheets_with_answers.add(sheet_of(record))
         # A corpus's rows are never merged, so each gets a number of its own in place of a hash.
-        self._questions.append(len(self._fit) if record.lineage else hash((context, question, record.domain)))
+        self._questions.append(len(self.fit) if record.lineage else hash((context, question, record.domain)))
         self._ids.append(0 if record.lineage else hash(record.id))
-        self._fit.append(fit)
+        self.fit.append(fit)
         self._results.append(record, characters)
+        if record.lineage or (answers and not fit):
+            self.is_sound = False
+
+    def add_part(self, part: SoundPart, names: list[tuple[str, str, str]]) -> bool:
+        """Take a part with each record's question, domain and id, unless the first records are still due."""
+        if len(self._first_records) < _FIRST_RECORDS:
+            return False
+        # Each process hashes text in its own way, so whoever checked the part could not do this.
+        questions, domains, ids = zip(*names, strict=True)
+        self._questions.extend(map(hash, zip(part.contexts(), questions, domains, strict=True)))
+        self._ids.extend(map(hash, ids))
+        self.fit += part.fit
+        self._sheets_with_answers.add("")
+        self._results.append(part, part.chunk.nbytes + len(part.packed_records))
+        return True
 
     def _tidy(self, record: Record) -> None:
         """Make sure that the passage is the text that was annotated."""
@@ -109,29 +129,48 @@ class FileChecker:
         record.answers = [answer for answer in answers if answer != BLANK] or [BLANK]
         self._has_blanks |= record.answers == [BLANK]
 
-    def __iter__(self) -> Iterator[Checked | Problem]:
+    def __iter__(self) -> Iterator[Checked | Problem | SoundPart]:
         repairer = self._survey()
         checker = QuestionChecker(
             repairer, self._options.blank_answers, self._sheets_with_answers, self._is_quac, self.notes
         )
         questions = np.frombuffer(self._questions, np.int64)
-        answered, unanswerable = bytearray(len(questions)), bytearray(len(questions))
+        answered, unanswerable = np.zeros((2, len(questions)), bool)
         identities, unusable = questions ^ np.frombuffer(self._ids, np.int64), 0
-        for number, result, later in with_repeats(self._results, identities):
+        # Where the file counts its offsets in another way, even those that fit have to be looked at.
+        is_miscounted = bool(repairer.prevailing)
+        for number, result, later in with_repeats(
+            lambda rows: self._numbered(rows | is_miscounted), identities
+        ):
+            if isinstance(result, SoundPart):
+                answered[number : number + len(result)] = result.has_answer
+                unanswerable[number : number + len(result)] = result.labelled & ~result.has_answer
+                unusable = 0
+                yield result
+                continue
             if isinstance(result, Problem):
                 outcomes: Sequence[Checked | Problem] = (result,)
             else:
-                outcomes = checker.check(result, later, self._fit[number] and not repairer.prevailing)
+                outcomes = checker.check(result, later, self.fit[number] and not is_miscounted)
             for outcome in outcomes:
                 if isinstance(outcome, Checked):
                     (answered if outcome.answers else unanswerable)[number], unusable = outcome.labelled, 0
                 elif (unusable := unusable + 1) > limits.MAX_UNUSABLE_RECORDS:
                     raise limits.too_many_empty(limits.MAX_UNUSABLE_RECORDS, "unusable records")
                 yield outcome
-        if any(unanswerable):
-            self._note_contradictions(
-                questions, np.frombuffer(answered, bool), np.frombuffer(unanswerable, bool)
-            )
+        if unanswerable.any():
+            self._note_contradictions(questions, answered, unanswerable)
+
+    def _numbered(self, wanted: np.ndarray) -> Iterator[tuple[int, Result]]:
+        """Give each result after its number. A part comes whole, unless it holds a `wanted` record."""
+        number = 0
+        for result in self._results:
+            size = len(result) if isinstance(result, SoundPart) else 1
+            if isinstance(result, SoundPart) and wanted[number : number + size].any():
+                yield from enumerate(result.records(), number)
+            else:
+                yield number, result
+            number += size
 
     def _survey(self) -> Repairer:
         """Judge the file as a whole, and learn how it counts its offsets."""
@@ -144,12 +183,13 @@ class FileChecker:
             )
         if self._has_blanks and self._sheets_with_answers and not options.blank_answers:
             plausibility.check_finished(self._records())
-        step = 1 + len(self._results) // _SAMPLED_RECORDS
+        step = 1 + len(self.fit) // _SAMPLED_RECORDS
         sample = islice(self._records(), 0, None if self._has_doubtful_offsets else 0, step)
         return Repairer(list(sample), options)
 
     def _records(self) -> Iterator[Record]:
-        return (result for result in self._results if isinstance(result, Record) and not result.lineage)
+        results = self._numbered(np.ones(len(self.fit), bool))
+        return (result for _, result in results if isinstance(result, Record) and not result.lineage)
 
     def _note_contradictions(
         self, questions: np.ndarray, answered: np.ndarray, unanswerable: np.ndarray
@@ -157,6 +197,15 @@ class FileChecker:
         with_answers, numbers = np.sort(questions[answered]), np.flatnonzero(unanswerable)
         sides = [np.searchsorted(with_answers, questions[numbers], side) for side in ("left", "right")]
         if len(numbers := numbers[sides[0] < sides[1]]):
-            first = next(islice(self._results, numbers[0], None))
+            results = self._numbered(np.arange(len(questions)) == numbers[0])
+            first = next(result for number, result in results if number == numbers[0])
             if isinstance(first, Record):
                 self.notes.add(CONTRADICTED, first, len(numbers))
+
+
+def _pack(result: Result) -> Any:
+    return result if isinstance(result, SoundPart) else pack(result)
+
+
+def _unpack(packed: Any) -> Result:
+    return packed if isinstance(packed, SoundPart) else unpack(packed)

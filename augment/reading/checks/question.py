@@ -11,18 +11,9 @@ from augment.reading.checks.repairs import Repairer
 from augment.reading.checks.repeats import merged
 from augment.reading.checks.verdicts import is_answerable
 from augment.reading.layouts.rows import to_json
-from augment.reading.records import BLANK, NO_ANSWER, Answer, BadRecordError, Located, Problem, Record
+from augment.reading.records import BLANK, NO_ANSWER, Answer, BadRecordError, Checked, Problem, Record
 
 _MAY_BE_CUT = f"; the passage has {EXCEL_CELL_UNITS:,} characters, so Excel has likely cut off its end"
-
-
-@dataclass(slots=True)
-class Checked:
-    record: Record
-    answers: list[Answer]  # each with a text and a start that are right
-    labelled: bool
-    # Each repaired answer's place in the file, and the answer as it was given and as it was found.
-    repairs: Sequence[tuple[str, Answer, Located]] = ()
 
 
 @dataclass

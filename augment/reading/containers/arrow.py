@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from augment.base.terminal import printable
 from augment.reading import limits
+from augment.reading.containers.parts import PIECE_OVERHEAD, Part, in_parts
 from augment.reading.records import BrokenFileError, Item, UnreadableFileError
 
 _BATCH_ROWS = 128
@@ -18,8 +19,8 @@ _MAX_RECORD_BYTES = 4 * limits.MAX_RECORD_CHARACTERS
 _DAMAGE = (pa.ArrowException, OSError, ValueError, OverflowError, MemoryError)
 
 
-def read_parquet(file: BinaryIO, size: int) -> Iterator[Item]:
-    return rows_of(_explained(_parquet_batches(file, size), "Parquet"))
+def read_parquet(file: BinaryIO, size: int) -> Iterator[Item | Part]:
+    return in_parts(_numbered(_explained(_parquet_batches(file, size), "Parquet")), _rows_of_numbered)
 
 
 def read_ipc(file: BinaryIO, size: int, *, has_footer: bool) -> Iterator[Item]:
@@ -43,6 +44,19 @@ def rows_of(batches: Iterable[pa.RecordBatch], first_number: int = 1) -> Iterato
                 raise _damaged("data", error) from None
             for row in rows:
                 yield f"row {next(numbers)}", row
+
+
+def _numbered(batches: Iterable[pa.RecordBatch]) -> Iterator[tuple[tuple[int, pa.RecordBatch], int]]:
+    """Give each batch after the number of its first row, and then its size."""
+    number = 1
+    for batch in batches:
+        yield (number, batch), batch.nbytes + PIECE_OVERHEAD * len(batch)
+        number += len(batch)
+
+
+def _rows_of_numbered(batches: Iterable[tuple[int, pa.RecordBatch]]) -> Iterator[Item]:
+    for number, batch in batches:
+        yield from rows_of([batch], number)
 
 
 def _open_parquet(file: BinaryIO, size: int, **settings: Any) -> Any:

@@ -9,18 +9,24 @@ from augment.reading import limits
 from augment.reading.columns import Columns
 from augment.reading.containers.grid import HEADER_SEARCH_ROWS, header_score, read_grid
 from augment.reading.containers.lines import read_lines
-from augment.reading.records import BrokenFileError, Item
+from augment.reading.containers.parts import Part, in_parts
+from augment.reading.records import BrokenFileError, Item, Problem
 
 _SEPARATORS = ",\t;|"
 _LONGEST_HEADER = 20_000
 
 
-def read_delimited(head: str, text: TextIO, columns: Columns) -> Iterator[Item]:
+def read_delimited(head: str, text: TextIO, columns: Columns) -> Iterator[Item | Part]:
     # The csv module has one limit for the whole process, so it is never lowered here.
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_RECORD_CHARACTERS))
     lines = read_lines(head, text)
     sample = list(_take_characters(lines, limits.MEBIBYTE))
-    return read_grid(_rows(chain(sample, lines), _dialect(sample, columns)), columns)
+    items = read_grid(_rows(chain(sample, lines), _dialect(sample, columns)), columns)
+    return in_parts((item, _characters(item)) for item in items)
+
+
+def _characters(item: Item) -> int:
+    return len(item.record) if isinstance(item, Problem) else sum(map(len, filter(None, item[1].values())))
 
 
 def _take_characters(lines: Iterator[str], characters: int) -> Iterator[str]:

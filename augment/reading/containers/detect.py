@@ -10,6 +10,7 @@ from typing import Any, BinaryIO
 from augment.reading import limits
 from augment.reading.columns import Columns
 from augment.reading.containers import arrow, delimited, json_text
+from augment.reading.containers.parts import Part
 from augment.reading.records import BrokenFileError, Item, NotADatasetError, UnreadableFileError
 
 _HEAD_SIZE = 2**16
@@ -34,10 +35,15 @@ class ContainerReader:
         self.name = ""
 
     def read(self, file: BinaryIO, size: int) -> Iterator[Item]:
+        for each in self.read_in_parts(file, size):
+            yield from each if isinstance(each, Part) else [each]
+
+    def read_in_parts(self, file: BinaryIO, size: int) -> Iterator[Item | Part]:
+        """Give items at first, and then only parts, if the file is large and of a kind that can be cut."""
         with decoding(self._encoding):
             yield from self._read_unpacked(unpacked(file, size), size)
 
-    def _read_unpacked(self, file: BinaryIO, size: int) -> Iterable[Item]:
+    def _read_unpacked(self, file: BinaryIO, size: int) -> Iterable[Item | Part]:
         head = _peek(file)
         if head.startswith(b"PAR1"):
             self.name = "Parquet"
@@ -55,7 +61,7 @@ class ContainerReader:
                 raise UnreadableFileError(remedy)
         return self._read_text(io.TextIOWrapper(file, encoding=self._encoding or "utf-8", newline=""))
 
-    def _read_text(self, text: io.TextIOWrapper) -> Iterable[Item]:
+    def _read_text(self, text: io.TextIOWrapper) -> Iterable[Item | Part]:
         head = text.read(_HEAD_SIZE).removeprefix("\ufeff")
         # UTF-16 without a byte-order mark decodes as UTF-8, and shows only by its NULs.
         if "\0" in head[:4]:

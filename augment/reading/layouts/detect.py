@@ -23,6 +23,8 @@ from augment.reading.records import Item, NotADatasetError, Problem, Record, Unr
 # A file whose first rows all lack the needed columns is refused whole, once there are this many.
 _PATIENCE = 100
 _MAX_DEPTH = 6
+# A file has this layout until one of its values shows another.
+ROWS = "rows"
 
 
 class _Export(NamedTuple):
@@ -50,7 +52,7 @@ class LayoutReader:
 
     def __init__(self, columns: Columns) -> None:
         self._columns = columns
-        self.name = "rows"
+        self.name = ROWS
 
     def read(self, items: Iterable[Item]) -> Iterator[Record | Problem]:
         results = self._read_items(items)

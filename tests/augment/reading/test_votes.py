@@ -134,5 +134,5 @@ def test_scattered_annotations_meet_even_when_they_wait_on_disk(tmp_path, monkey
 
 def test_questions_that_only_share_a_hash_stay_apart():
     records = [Record("", "", "", FERRY, text, [], None, None, [], "{}", None) for text in "ABA"]
-    groups = with_repeats(records, np.zeros(3, np.int64))
+    groups = with_repeats(lambda _: enumerate(records), np.zeros(3, np.int64))
     assert [(first.question, len(later)) for _, first, later in groups] == [("A", 1), ("B", 0)]
