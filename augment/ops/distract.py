@@ -4,6 +4,7 @@ import random
 from typing import NamedTuple
 
 from augment.ops.edits import Borrow, Edit
+from augment.ops.evidence import leaning
 from augment.ops.passage import Others, Passage
 from augment.ops.sentence_edits import insert_sentence
 from augment.text.sentences import content_stems, is_finished
@@ -25,11 +26,19 @@ def insert_distractors(passage: Passage, rng: random.Random) -> list[Edit]:
         return []
     wanted = min(MOST_SENTENCES, max(1, int(passage.alpha * len(own))) + rng.randrange(3))
     chosen: dict[str, str] = {}
-    for sentence in rng.choices(pool, k=wanted * _DRAWS_PER_SENTENCE):
-        if len(chosen) < wanted and passage.once(_Judge).is_harmless(sentence):
+    judge = passage.once(_Judge)
+    for _ in range(wanted * _DRAWS_PER_SENTENCE):
+        if judge.is_harmless(sentence := rng.choice(pool)):
             chosen[sentence.text] = sentence.passage_id
+            if len(chosen) == wanted:
+                break
     edits: list[Edit] = [Borrow(lender) for lender in chosen.values()]
-    return edits + [insert_sentence(passage, rng.randrange(len(own) + 1), text) for text in chosen]
+    return edits + [insert_sentence(passage, rng.choice(passage.once(_places)), text) for text in chosen]
+
+
+def _places(passage: Passage) -> list[int]:
+    """A sentence that is put before "She won" would change who she is."""
+    return [place for place, leans in enumerate([*passage.once(leaning), False]) if not leans]
 
 
 def _sentences(others: Others) -> list[_Sentence]:

@@ -3,22 +3,17 @@
 import random
 from itertools import groupby
 
-import regex
-
-from augment.ops.edits import Edit, Move, Replace
+from augment.ops.edits import DropQuestion, Edit, Move, Replace
+from augment.ops.evidence import compares_sentences, leaning
 from augment.ops.passage import Passage
 from augment.text.sentences import separator_after
 from augment.text.spans import Span
 
-_LEANS_BACK = regex.compile(
-    r"(?:He|She|They|It|His|Her|Their|Its|This|These|That|Those|But|However|Then|So)\b"
-)
-
 
 def move_sentences(passage: Passage, rng: random.Random) -> list[Edit]:
     """Begin at a random sentence and wrap round: any place is as likely, and most neighbours stay."""
-    units = passage.once(_units)
-    if len(units) < 2:
+    units, dropped = passage.once(_units), passage.once(_asking_about_order)
+    if len(units) < 2 or 0 < len(dropped) == len(passage.questions):
         return []
     turn = rng.randrange(len(units))
     order = [*range(turn, len(units)), *range(turn)]
@@ -41,15 +36,17 @@ def move_sentences(passage: Passage, rng: random.Random) -> list[Edit]:
             Replace(staying.end, staying.end, separator_after(passage[before])),
             Move(*span, staying.end),
         ]
-    return edits
+    return [*edits, *dropped]
 
 
 def _units(passage: Passage) -> list[Span]:
-    """Sentences, with one that begins "She" or "However" tied to the one before, unless all would be."""
+    """Sentences, with one that begins "She" or "However" tied to the one before."""
     units: list[Span] = []
-    for sentence in passage.sentences:
-        if units and _LEANS_BACK.match(passage.text, sentence.start):
-            units[-1] = Span(units[-1].start, sentence.end)
-        else:
-            units.append(sentence)
-    return units if len(units) > 1 else list(passage.sentences)
+    for sentence, leans in zip(passage.sentences, passage.once(leaning), strict=True):
+        units.append(Span(units.pop().start, sentence.end) if leans else sentence)
+    return units
+
+
+def _asking_about_order(passage: Passage) -> list[DropQuestion]:
+    questions = enumerate(passage.questions)
+    return [DropQuestion(index) for index, question in questions if compares_sentences(passage, question)]

@@ -59,7 +59,7 @@ def test_workers_hash_seeds_and_a_restart_change_no_byte(data, tmp_path, monkeyp
 def test_the_revision_rises_whenever_these_copies_change(data, tmp_path):
     revision = generate(data, tmp_path / "out", **EVERY).manifest["made_by"]["revision"]
     rows = [(row["id"], row["context"], row["question"]) for row in read_rows(tmp_path / "out")]
-    assert (revision, hashlib.sha256(json.dumps(rows).encode()).hexdigest()[:12]) == (1, "68bbe7f0a063")
+    assert (revision, hashlib.sha256(json.dumps(rows).encode()).hexdigest()[:12]) == (1, "9499aac6bf79")
 
 
 def test_such_a_corpus_is_valid_and_can_be_augmented_again(data, tmp_path):
@@ -88,7 +88,7 @@ def test_preview_and_report_show_the_new_questions(data, tmp_path):
 
 def test_preview_shows_a_crop_that_runs_past_its_excerpt(tmp_path):
     data = write_rows(
-        tmp_path / "in.jsonl", passage_rows(f"{GULLS} " * 90 + HARBOUR, {"Who?": ["Maria Olsen"]})
+        tmp_path / "in.jsonl", passage_rows(f"{GULLS} " * 90 + HARBOUR, {"Who was asked?": ["Maria Olsen"]})
     )
     assert summary_of(preview(data, options=AugmentOptions(ops=["crop"], n_aug=3))).count("[-") >= 4
 

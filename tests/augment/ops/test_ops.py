@@ -41,7 +41,7 @@ def test_distract_inserts_only_what_answers_nothing():
     harmless = "Gulls nest on the cliffs."
     other = f"{harmless} MARIA OLSEN sang well. A famous painter was there. Tom designed that pier too."
     rows = made(HARBOUR, HARBOUR_QUESTIONS, "distract", others=[other])
-    assert len({row["context"] for row in rows}) == 6, "one copy for each place between sentences"
+    assert len({row["context"] for row in rows}) == 5, "one copy for each place, but none before Her"
     assert {" ".join(row["context"].replace(harmless, "").split()) for row in rows} == {HARBOUR}
 
 
@@ -69,6 +69,42 @@ def test_crop_keeps_just_the_questions_that_it_can():
         assert ("q3" in kept) == ("structure" in context)
     assert {row["source_id"] for row in rows} == {"q0", "q1", "q2", "q3"}
     assert not made(HARBOUR, {"Who?": []}, "crop", changes={"labelled": False})
+
+
+BRIDGE = [
+    "The Tern Bridge joins Aldport to the island.",
+    "Gulls nest on the cliffs.",
+    "Ferries used to cross there.",
+    "The bridge is 900 metres long.",
+    "It opened in 1997.",
+    "Tolls are paid on the way back.",
+    "Cyclists take a bus.",
+]
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "needed"),
+    [
+        ("How long is the bridge from Aldport?", "900 metres", slice(0, 4)),
+        ("When was the opening? It opened when?", "1997", slice(3, 5)),
+        ("On which crossing are tolls paid on the way back?", "Tern Bridge", slice(0, 6)),
+    ],
+)
+def test_crop_keeps_evidence_that_is_far_from_the_answer(question, answer, needed):
+    rows = made(" ".join(BRIDGE), {question: [answer]}, "crop")
+    assert rows
+    assert all(" ".join(BRIDGE[needed]) in row["context"] for row in rows)
+
+
+@pytest.mark.parametrize("question", ["Who are the intended readers?", "Who is named last?"])
+def test_crop_drops_a_question_whose_evidence_cannot_be_told(question):
+    assert not made(" ".join(BRIDGE), {question: ["Cyclists"]}, "crop")
+
+
+def test_move_leaves_what_depends_on_the_order():
+    assert not made("ada rows. she sings. however, she rests.", {"Who sings?": ["ada"]}, "move")
+    rows = made(" ".join(SENTENCES), {"Who keeps one?": ["Ada"], "Who is named first?": ["Ada"]}, "move")
+    assert {row["question"] for row in rows} == {"Who keeps one?"}
 
 
 def test_move_puts_the_answer_anywhere():
