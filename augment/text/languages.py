@@ -3,17 +3,19 @@
 import logging
 from importlib.metadata import version
 from importlib.util import find_spec
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
 
-from augment.base.arrays import following, preceding
+from augment.base.arrays import expand, following, lengths_of, offsets_of, preceding
 from augment.base.errors import AugmentError
-from augment.text.characters import LETTER, UNSPACED, Characters
+from augment.text.characters import LETTER, UNSPACED, WHITESPACE, Characters
 
 _SEGMENTER_PACKAGES = {"ja": "sudachipy sudachidict_core", "th": "pythainlp", "vi": "pyvi"}
 # Sudachi refuses a text of more than 48 KB.
 _CHUNK_CHARACTERS = 10_000
+_CACHED_RUNS = 1 << 17
 
 _NEGATIONS_BY_LANGUAGE = {
     "ar": "لا لم لن ليس ليست بدون",
@@ -72,24 +74,25 @@ class SpacyLanguage:
             remedy = f"Install it with: pip install {package}" if package else str(error)
             raise AugmentError(f"--lang {code} needs a word segmenter. {remedy}") from error
         self.stop_words: set[str] = self._pipeline.Defaults.stop_words
+        tokenizer = self._pipeline.tokenizer
+        vocabulary: Any = self._pipeline.vocab
+        self._is_number = vocabulary.lex_attr_getters[spacy.attrs.LIKE_NUM]
+        # spaCy would work out a score of attributes for each new word, and none of them is used.
+        vocabulary.lex_attr_getters = {}
+        # A tokenizer of rules looks across a space only for an exception that has one, such as "EE. UU.".
+        self._splits_at_spaces = isinstance(tokenizer, spacy.tokenizer.Tokenizer) and not any(
+            len(exception.split()) > 1 for exception in tokenizer.rules
+        )
+        self._runs: dict[str, list[tuple[int, int]]] = {}
         self.versions = {"spacy": version("spacy")}
         if code == "zh":
             self.versions["segmenter"] = chinese_segmenter()
 
     def is_number(self, word: str) -> bool:
-        from spacy.attrs import LIKE_NUM
-
-        return bool(self._pipeline.vocab.lex_attr_getters[LIKE_NUM](word))
+        return bool(self._is_number(word))
 
     def find_words(self, characters: Characters) -> tuple[np.ndarray, np.ndarray]:
-        spans: list[tuple[int, int]] = []
-        # Outside a memory zone spaCy remembers every word that it has ever seen.
-        with self._pipeline.memory_zone():
-            for start, stop in zip(
-                characters.offsets[:-1].tolist(), characters.offsets[1:].tolist(), strict=True
-            ):
-                spans += self._tokens(characters.text, start, stop - 1)
-        starts, ends = np.array(spans, np.int64).reshape(-1, 2).T
+        starts, ends = self._tokens_by_run(characters) if self._splits_at_spaces else self._tokens(characters)
         aligned = characters.starts_cluster[starts] & characters.starts_cluster[ends]
         is_word = aligned & characters.are(LETTER)[starts]
         starts, ends = starts[is_word], ends[is_word]
@@ -98,7 +101,45 @@ class SpacyLanguage:
         glued = (starts == preceding(ends)) & spaced & preceding(spaced)
         return starts[~glued], ends[~following(glued)]
 
-    def _tokens(self, text: str, start: int, stop: int) -> list[tuple[int, int]]:
+    def _tokens(self, characters: Characters) -> np.ndarray:
+        """Find the tokens' starts and ends, a passage at a time."""
+        bounds = pairwise(characters.offsets.tolist())
+        # Outside a memory zone spaCy remembers every word that it has ever seen.
+        with self._pipeline.memory_zone():
+            spans = [span for start, stop in bounds for span in self._split(characters.text, start, stop - 1)]
+        return np.array(spans, np.int64).reshape(-1, 2).T
+
+    def _tokens_by_run(self, characters: Characters) -> np.ndarray:
+        """Find the same tokens, but split each distinct run of characters between spaces only once."""
+        filled = ~characters.are(WHITESPACE)
+        starts, ends = (
+            np.flatnonzero(filled & ~preceding(filled)),
+            np.flatnonzero(filled & ~following(filled)) + 1,
+        )
+        spelling, runs = characters.number_spellings(starts, ends)
+        if len(self._runs) > _CACHED_RUNS:
+            self._runs.clear()
+        with self._pipeline.memory_zone():
+            self._runs.update({run: self._split_run(run) for run in runs if run not in self._runs})
+        splits = list(map(self._runs.__getitem__, runs))
+        sizes = lengths_of(splits)
+        spans = np.fromiter(chain.from_iterable(chain.from_iterable(splits)), np.int64).reshape(-1, 2)
+        run, rank = expand(sizes[spelling])
+        return spans[offsets_of(sizes)[spelling[run]] + rank].T + starts[run]
+
+    def _split_run(self, run: str) -> list[tuple[int, int]]:
+        tokenizer = self._pipeline.tokenizer
+        # Most runs are one word, which these tell far sooner than making a document does.
+        if (
+            run in tokenizer.rules
+            or tokenizer.find_suffix(run)
+            or tokenizer.find_prefix(run)
+            or tokenizer.find_infix(run)
+        ):
+            return self._split(run, 0, len(run))
+        return [(0, len(run))]
+
+    def _split(self, text: str, start: int, stop: int) -> list[tuple[int, int]]:
         spans = []
         while start < stop:
             end = min(stop, start + _CHUNK_CHARACTERS)
@@ -107,9 +148,10 @@ class SpacyLanguage:
             position = start
             for token in self._pipeline.tokenizer(text[start:end]):
                 # Some segmenters alter the whitespace, so token.idx cannot be trusted.
-                found = -1 if token.is_space else text.find(token.text, position, end)
+                word = token.text
+                found = -1 if word.isspace() else text.find(word, position, end)
                 if found >= 0:
-                    position = found + len(token)
+                    position = found + len(word)
                     spans.append((found, position))
             start = end
         return spans

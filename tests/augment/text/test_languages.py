@@ -8,6 +8,8 @@ import pytest
 from augment.base.errors import AugmentError
 from augment.commands.generate import generate
 from augment.copying.copier import AugmentOptions, Copier
+from augment.text.characters import Characters
+from augment.text.languages import SpacyLanguage
 from tests.augment.passages import (
     CHINESE,
     GERMAN,
@@ -176,3 +178,11 @@ def test_xquad_gets_changed_copies_with_every_span_intact(shared_data, tmp_path,
     assert not broken_spans(rows)
     assert len({row["context"] for row in rows}) >= 240 + 0.97 * 960
     assert set(result.manifest["counts"]["by_op"]) == {"original", "rs", "rd"}
+
+
+@pytest.mark.parametrize("code", ["de", "fi", "nl", "xx"])
+def test_splitting_each_distinct_run_once_finds_the_words_of_the_whole_text(code):
+    texts = ["Dr. O'Neil kam (z.B. am 3. Mai) mit 5km/h,\u00a0„ohne“ Hut.\n\nHut", "auf's www.a.de/b?c=1 :-)"]
+    language, characters = SpacyLanguage(code), Characters(texts)
+    assert language._splits_at_spaces
+    assert language._tokens_by_run(characters).tolist() == language._tokens(characters).tolist()
