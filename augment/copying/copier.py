@@ -1,17 +1,17 @@
 """Make copies of passages: as corpus rows for `generate`, or one by one, with their edits, to look at."""
 
-import gc
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
 from copy import copy as shallow_copy
-from itertools import accumulate, chain, pairwise
+from functools import cached_property, partial
+from itertools import accumulate, chain
 
 import numpy as np
 import pyarrow as pa
 
 from augment import lexicon
+from augment.base.memory import rare_cycle_collection
 from augment.copying.batch.drafting import MARGIN, BatchDrafter
 from augment.copying.batch.rows import Rows
 from augment.copying.lineage import own_row
@@ -101,7 +101,7 @@ class Copier:
             analysis, seen, tally = self._analyse(grouped)
             eda = self._eda_drafter(grouped, analysis, seen).run()
             return grouped.with_copies(eda, self._first_number, originals=originals), eda.tally + tally
-        with _collector_paused():
+        with rare_cycle_collection():
             records, made, tally = self._one_by_one(grouped)
         written = (
             rows_of(own, copies, self._pool.get(self._domain(own), {}), originals=originals)
@@ -140,6 +140,8 @@ class Copier:
             tally.update(drafter.tally)
             left_to_batch[source, drafter.left_to_batch] = True
         made = [drafter.copies for drafter in drafters]
+        if not left_to_batch.any():
+            return records, made, tally
         eda = self._eda_drafter(rows, analysis, seen, left_to_batch.ravel()).run()
         tally.update(eda.tally)
         places = np.column_stack([eda.source, eda.rank + self._first_number, eda.batch, eda.index])
@@ -152,18 +154,15 @@ class Copier:
         return records, [sorted(copies, key=lambda copy: copy.number) for copies in made], tally
 
     def _passages(self, records: list[list[Row]], analysis: Analysis) -> Iterator[Passage]:
-        words = analysis.words
-        free = np.flatnonzero(words.free(MARGIN) & words.ordinary)
-        spans = np.column_stack([words.start[free], words.end[free]])
-        bounds = pairwise(np.searchsorted(free, words.first_word).tolist())
-        for rows, is_foreign, (first, stop) in zip(records, analysis.foreign.tolist(), bounds, strict=True):
+        free_words = _FreeWords(analysis)
+        for number, (rows, is_foreign) in enumerate(zip(records, analysis.foreign.tolist(), strict=True)):
             yield Passage(
                 rows[0]["context"],
                 own_row(rows)["passage_id"],
                 self._analyser,
                 questions_of(rows),
                 is_english=self.options.lang == ENGLISH and not is_foreign,
-                free_word_bounds=spans[first:stop],
+                find_free_words=partial(free_words.of, number),
                 collection=self._collections.get(self._domain(rows)) or Collection(),
                 sample=self._others.get(self._domain(rows)) or Others(),
             )
@@ -173,16 +172,22 @@ class Copier:
         return rows[0]["domain"] if rows[0]["domain"] in self._pool else ""
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Drafting makes many small objects that last until the batch ends, so scanning them only costs time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
+class _FreeWords:
+    """The words that no answer depends on. Few operations ask for them, so they are found on demand."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self._analysis = analysis
+
+    def of(self, passage: int) -> Iterator[tuple[int, int]]:
+        starts, ends, bounds = self._found
+        own = slice(bounds[passage], bounds[passage + 1])
+        return zip(starts[own].tolist(), ends[own].tolist(), strict=True)
+
+    @cached_property
+    def _found(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        words = self._analysis.words
+        free = np.flatnonzero(words.free(MARGIN) & words.ordinary)
+        return words.start[free], words.end[free], np.searchsorted(free, words.first_word)
 
 
 def _edits_of(edits: Edits, passage: int) -> list[Replace]:

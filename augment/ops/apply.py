@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from operator import itemgetter
 
 from augment.base.terminal import quoted
 from augment.ops.checking import BadEditError, check_edit
@@ -15,7 +15,7 @@ from augment.text.spans import Span
 Asked = tuple[int | None, Question]
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Copy:
     """One copy of a passage. `spans` maps each answer's (start, end) in the original to its place here.
 
@@ -32,14 +32,10 @@ class Copy:
     borrowed: frozenset[str]
 
 
-class _Piece(NamedTuple):
-    """Where a range of the original is in the copy. `edit` replaced it, if any did."""
-
-    start: int
-    end: int
-    new_start: int
-    new_end: int
-    edit: Replace | None
+# A piece says where a range of the original is in the copy: its start, end, new start and new end, and the
+# edit that replaced it, if any did. It is a plain tuple, since a named one takes three times as long to make.
+_Piece = tuple[int, int, int, int, Replace | None]
+_START, _END = itemgetter(0), itemgetter(1)
 
 
 def apply(op: str, number: int, passage: Passage, edits: Sequence[Edit], only: int | None = None) -> Copy:
@@ -47,74 +43,111 @@ def apply(op: str, number: int, passage: Passage, edits: Sequence[Edit], only: i
 
     The copy has all the questions that the edits leave, or `only` the one with this index.
     """
+    text_edits: list[Replace | Move] = []
+    question_edits: list[Edit] = []
+    borrowed = []
     for edit in edits:
         check_edit(edit, passage)
-    context, splices, pieces = _splice(passage.text, edits)
-    if splices and not context.strip():
+        if isinstance(edit, (Replace, Move)):
+            text_edits.append(edit)
+        elif isinstance(edit, Borrow):
+            borrowed.append(edit.passage_id)
+        else:
+            question_edits.append(edit)
+    text = passage.text
+    context, splices, pieces = _splice(text, text_edits)
+    if splices and (not context or context.isspace()):
         raise BadEditError("its edits leave nothing of the passage")
-    asked = _questions(passage, edits, only)
-    answers = dict.fromkeys(answer for _, question, _ in asked for answer in question.answers)
-    spans = {answer: _carry(passage, answer, pieces) for answer in answers}
+
+    spans: dict[Span, Span] = {}
     questions = []
-    for index, question, has_new_aliases in asked:
-        carried = tuple(spans[answer] for answer in question.answers)
-        is_same = all(passage[old] == context[slice(*spans[old])] for old in question.answers)
-        aliases = question.aliases if carried and (is_same or has_new_aliases) else ()
-        questions.append((index, Question(question.text, carried, aliases, question.labelled)))
-    borrowed = frozenset(edit.passage_id for edit in edits if isinstance(edit, Borrow))
-    return Copy(op, number, context, tuple(splices), spans, tuple(questions), borrowed)
+    for index, question, has_new_aliases in _questions(passage, question_edits, only):
+        answers, aliases = question.answers, question.aliases
+        for answer in answers:
+            if answer not in spans:
+                spans[answer] = _carry(passage, answer, pieces) if splices else answer
+        carried = tuple(map(spans.__getitem__, answers))
+        if aliases and not has_new_aliases:
+            is_same = all(text[slice(*old)] == context[slice(*spans[old])] for old in answers)
+            aliases = aliases if is_same else ()
+        if not carried:
+            aliases = ()
+        if carried != answers or aliases != question.aliases:
+            question = Question(question.text, carried, aliases, question.labelled)
+        questions.append((index, question))
+    return Copy(op, number, context, splices, spans, tuple(questions), frozenset(borrowed))
 
 
-def _splice(text: str, edits: Sequence[Edit]) -> tuple[str, list[Replace], list[_Piece]]:
+def _splice(text: str, edits: list[Replace | Move]) -> tuple[str, tuple[Replace, ...], list[_Piece]]:
+    if not edits:
+        return text, (), []
     # Each replacement, with the edit that it stands for.
     steps: list[tuple[Replace, Replace | Move]] = []
     for edit in edits:
         if isinstance(edit, Replace):
             steps.append((edit, edit))
-        elif isinstance(edit, Move) and edit.start < edit.end:
+        elif edit.start < edit.end:
             steps.append((Replace(edit.start, edit.end, ""), edit))
             steps.append((Replace(edit.to, edit.to, text[edit.start : edit.end]), edit))
     steps.sort(key=lambda step: (step[0].start, step[0].end))
 
-    parts, pieces, position, size = [], [], 0, 0
+    parts: list[str] = []
+    pieces: list[_Piece] = []
+    position = size = 0
     for splice, edit in steps:
         if splice.start < position:
             raise BadEditError(f"{quoted(edit, 120)} overlaps another of its edits")
         new_start = size + splice.start - position
-        pieces.append(_Piece(position, splice.start, size, new_start, None))
-        parts += [text[position : splice.start], splice.text]
+        if position < splice.start:
+            pieces.append((position, splice.start, size, new_start, None))
+        parts += (text[position : splice.start], splice.text)
         position, size = splice.end, new_start + len(splice.text)
-        if isinstance(edit, Replace):
-            pieces.append(_Piece(edit.start, edit.end, new_start, size, edit))
-        elif splice.text:
-            pieces.append(_Piece(edit.start, edit.end, new_start, size, None))
-    pieces.append(_Piece(position, len(text), size, size + len(text) - position, None))
-    pieces = sorted((piece for piece in pieces if piece.start < piece.end), key=lambda piece: piece.start)
-    return "".join(parts) + text[position:], [splice for splice, _ in steps], pieces
+        if edit is not splice:
+            if splice.text:
+                pieces.append((edit.start, edit.end, new_start, size, None))
+        elif splice.start < position:
+            pieces.append((splice.start, position, new_start, size, splice))
+    if position < len(text):
+        pieces.append((position, len(text), size, size + len(text) - position, None))
+        parts.append(text[position:])
+    pieces.sort(key=_START)
+    return "".join(parts), tuple(map(_START, steps)), pieces
 
 
 def _carry(passage: Passage, answer: Span, pieces: list[_Piece]) -> Span:
-    first = bisect_right(pieces, answer.start, key=lambda piece: piece.end)
-    touched = pieces[first : bisect_left(pieces, answer.end, key=lambda piece: piece.start)]
-    named = f"the answer {quoted(passage[answer])} at {answer.start}:{answer.end}"
-    for number, (start, end, new_start, _, edit) in enumerate(touched):
-        is_inside = answer.start <= start and end <= answer.end
-        if edit and not (edit.answers_follow and is_inside and edit.text.strip()):
-            raise BadEditError(f"{quoted(edit, 120)} reaches into {named}")
-        if number and new_start != touched[number - 1].new_end:
-            raise BadEditError(f"an insertion or a move splits {named}")
-    head, tail = touched[0], touched[-1]
-    return Span(head.new_start + answer.start - head.start, tail.new_end - (tail.end - answer.end))
+    touched = pieces[
+        bisect_right(pieces, answer.start, key=_END) : bisect_left(pieces, answer.end, key=_START)
+    ]
+    first_start, _, first_new_start, _, _ = touched[0]
+    reached = first_new_start
+    for start, end, new_start, new_end, edit in touched:
+        if edit and not (
+            edit.answers_follow and answer.start <= start and end <= answer.end and edit.text.strip()
+        ):
+            raise BadEditError(f"{quoted(edit, 120)} reaches into {_named(answer, passage)}")
+        if new_start != reached:
+            raise BadEditError(f"an insertion or a move splits {_named(answer, passage)}")
+        reached = new_end
+    return Span(first_new_start + answer.start - first_start, reached - (end - answer.end))
+
+
+def _named(answer: Span, passage: Passage) -> str:
+    return f"the answer {quoted(passage[answer])} at {answer.start}:{answer.end}"
 
 
 def _questions(
     passage: Passage, edits: Sequence[Edit], only: int | None
 ) -> list[tuple[int | None, Question, bool]]:
     """The copy's questions, still with the original's offsets, and whether each was given aliases."""
-    changes: dict[int, EditQuestion | DropQuestion] = {}
+    changes: dict[int, Edit] = {}
+    added: list[tuple[int | None, Question, bool]] = []
     for edit in edits:
-        if isinstance(edit, EditQuestion | DropQuestion) and changes.setdefault(edit.index, edit) != edit:
-            raise BadEditError(f"it has two edits for question {edit.index}")
+        if isinstance(edit, AddQuestion):
+            added.append((None, Question(edit.text, _spans(edit.answers)), False))
+        elif isinstance(edit, (EditQuestion, DropQuestion)):
+            earlier = changes.setdefault(edit.index, edit)
+            if earlier is not edit and earlier != edit:
+                raise BadEditError(f"it has two edits for question {edit.index}")
     asked: list[tuple[int | None, Question, bool]] = []
     for index in range(len(passage.questions)) if only is None else [only]:
         question, change = passage.questions[index], changes.get(index)
@@ -122,13 +155,12 @@ def _questions(
             asked.append((index, question, False))
         elif isinstance(change, EditQuestion):
             asked.append((index, _edited(question, change), change.aliases is not None))
-    added = (edit for edit in edits if isinstance(edit, AddQuestion))
-    return asked + [(None, Question(edit.text, _spans(edit.answers)), False) for edit in added]
+    return asked + added
 
 
 def _edited(question: Question, edit: EditQuestion) -> Question:
     answers = question.answers if edit.answers is None else _spans(edit.answers)
-    aliases = question.aliases if set(answers) <= set(question.answers) else ()
+    aliases = question.aliases if question.aliases and set(answers) <= set(question.answers) else ()
     return Question(
         edit.text or question.text,
         answers,
@@ -138,4 +170,4 @@ def _edited(question: Question, edit: EditQuestion) -> Question:
 
 
 def _spans(pairs: Sequence[tuple[int, int]]) -> tuple[Span, ...]:
-    return tuple(Span(int(start), int(end)) for start, end in pairs)
+    return tuple([Span(int(start), int(end)) for start, end in pairs])

@@ -1,6 +1,7 @@
 """The English of `decoy`: how a question becomes a statement with a gap for an answer."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from augment import lexicon
@@ -33,6 +34,7 @@ class Statement(NamedTuple):
     asks: str
 
 
+@lru_cache(1 << 10)
 def as_statement(question: str) -> Statement | None:
     """None for a question with no question word, such as one that is answered by yes or no."""
     text = _CONTRACTED.sub(r"\1 is", re.split(r"[.?] (?=[A-Z][a-z]+ [a-z])", question.strip())[-1])

@@ -3,10 +3,8 @@
 import random
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeAlias
-
-import numpy as np
 
 from augment.corpus.schema import NO_ANSWER_MARKERS
 from augment.ops.collection import Analysed, Collection, Result
@@ -17,6 +15,8 @@ from augment.text.sentences import content_stems, split_sentences
 from augment.text.spans import Ranges, Span
 
 _EVERYTHING = "*"
+# This takes half the time of `Span._make`, and a passage has many words.
+_span_of_pair = partial(tuple.__new__, Span)
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Passage(Analysed):
     questions: Sequence[Question] = ()
     is_english: bool = True
     alpha: float = 0.1
-    free_word_bounds: np.ndarray = field(default_factory=lambda: np.empty((0, 2), int), repr=False)
+    find_free_words: Callable[[], Iterable[tuple[int, int]]] = field(default=tuple, repr=False)
     collection: Collection = field(default_factory=Collection, repr=False)
     sample: Others = field(default_factory=Others, repr=False)
 
@@ -95,7 +95,7 @@ class Passage(Analysed):
     @cached_property
     def free_words(self) -> Sequence[Span]:
         """The words that the EDA operations may change, which no answer depends on."""
-        return tuple(map(Span._make, self.free_word_bounds.tolist()))
+        return tuple(map(_span_of_pair, self.find_free_words()))
 
     @cached_property
     def stems(self) -> frozenset[str]:
@@ -103,7 +103,7 @@ class Passage(Analysed):
 
     @cached_property
     def sentence_stems(self) -> Sequence[frozenset[str]]:
-        return tuple(content_stems(self[sentence]) for sentence in self.sentences)
+        return tuple([content_stems(self.text[start:end]) for start, end in self.sentences])
 
     @cached_property
     def protected(self) -> Ranges:

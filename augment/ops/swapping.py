@@ -4,7 +4,7 @@ import random
 import re
 import string
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from augment.lexicon import is_english
@@ -26,8 +26,20 @@ _CALENDAR = frozenset([*MONTHS, *WEEKDAYS])
 _DIGITS = re.compile(r"[0-9]+")
 
 
-def names_in(question: str, passage: Passage) -> list[Span]:
+def names_in(question: str, passage: Passage) -> Sequence[Span]:
     """Runs of words with capitals. A question typed in lower case takes its capitals from the passage."""
+    known = passage.once(_names_by_question)
+    if question not in known:
+        known[question] = _find_names(question, passage)
+    return known[question]
+
+
+def _names_by_question(_: Passage) -> dict[str, list[Span]]:
+    """Every copy of a passage asks for the names in the same questions, so they are kept here."""
+    return {}
+
+
+def _find_names(question: str, passage: Passage) -> list[Span]:
     protected = passage.analyser.protected_in(question)
     has_capitals = question[1:] != question[1:].lower()
     runs: list[Span] = []
@@ -49,8 +61,8 @@ def names_in(question: str, passage: Passage) -> list[Span]:
 
 
 def years_in(question: str, passage: Passage) -> list[Span]:
-    protected = passage.analyser.protected_in(question)
-    return [Span(*year.span()) for year in _YEAR.finditer(question) if not protected.overlap(*year.span())]
+    years = [Span(*year.span()) for year in _YEAR.finditer(question)]
+    return years and [year for year in years if not passage.analyser.protected_in(question).overlap(*year)]
 
 
 @lru_cache(1 << 16)

@@ -24,7 +24,8 @@ _GAP = regex.compile(
            # Scraped text loses the space: "the best.So she"
            | (?<=\p{{Ll}}{{3}})[.!?] (?P<gap>) (?=\p{{Lu}}\p{{Ll}}|I\s)
            | [。！？] {_CLOSERS} (?P<gap>\s*+) (?![。！？])
-           | (?<=[^\s\p{{GCB=Prepend}}]) (?P<gap>[^\S\n]*+\n[^\S\n]*+\n\s*+)
+           # Each choice begins with a mark or a line break, so the search can skip all other characters.
+           | \n (?<=[^\s\p{{GCB=Prepend}}] (?P<gap>[^\S\n]*+) \n) [^\S\n]*+\n\s*+
          ) (?=[^\s{_MARK}])""",
     regex.VERBOSE,
 )
@@ -49,7 +50,7 @@ def split_sentences(text: str, whole: Ranges) -> list[Span]:
     sentences = []
     # In a text with no capitals at all, a sentence begins in lower case too.
     for match in (_GAP_IN_LOWER_CASE if text.islower() else _GAP).finditer(text):
-        end, start = match.span("gap")
+        end, start = match.start("gap"), match.end()
         if not whole.overlap(end, start):
             sentences.append(Span(first, end))
             first = start

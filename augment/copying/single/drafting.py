@@ -6,7 +6,7 @@ import random
 import traceback
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache
 
 from augment.base.errors import AugmentError
@@ -26,7 +26,7 @@ class Seen:
     """What a passage and its copies already hold. `contexts` is shared with the EDA operations."""
 
     contexts: set[str] = field(default_factory=set)
-    rows: set[tuple[object, ...]] = field(default_factory=set)
+    rows: set[tuple[str, ...]] = field(default_factory=set)
 
 
 class PassageDrafter:
@@ -38,6 +38,7 @@ class PassageDrafter:
         self.tally: Counter[str] = Counter()
         self._options, self._passage, self._first_number, self._seen = options, passage, first_number, seen
         self._seed = hashlib.sha256(f"{options.seed}:{passage.text}".encode()).hexdigest()
+        self._start = int(self._seed[:8], 16) / 16**8
         self._shares = options.shares(is_english=passage.is_english, has_questions=bool(passage.questions))
         self._had_edits = False
         # The other passages that the user's functions have read, while they worked on this one.
@@ -54,13 +55,8 @@ class PassageDrafter:
                 self.tally[self._fill(number, drawn)] += 1
 
     def _draw(self, number: int) -> str | None:
-        """Spread a passage's copies evenly over the operations' shares, from a random starting point.
-
-        The binary digits of the copy's number, reversed, give the points 0, 1/2, 1/4, 3/4, 1/8 and so on.
-        """
-        digits = f"{number - 1:b}"
-        point = int(digits[::-1], 2) / 2 ** len(digits) + int(self._seed[:8], 16) / 16**8
-        left = point % 1 * sum(self._shares.values())
+        """Spread a passage's copies evenly over the operations' shares, from a random starting point."""
+        left = (_point(number) + self._start) % 1 * sum(self._shares.values())
         for op, share in self._shares.items():
             if (left := left - share) < 0:
                 return op
@@ -93,18 +89,29 @@ class PassageDrafter:
 
     def _keep_new(self, copy: Copy) -> bool:
         self._had_edits |= bool(copy.questions)
-        added = {_row_key(copy, asked): asked for asked in copy.questions if asked[0] is None}
-        # Two of the user's questions may be the same, and then both are copied.
-        rows = [*(asked for asked in copy.questions if asked[0] is not None), *added.values()]
-        if new := tuple(asked for asked in rows if self._is_new(copy, asked)):
-            self._seen.rows.update(_row_key(copy, asked) for asked in new)
-            self._seen.contexts.add(copy.context)
-            self.copies.append(copy if new == copy.questions else replace(copy, questions=new))
-        return bool(new)
-
-    def _is_new(self, copy: Copy, asked: Asked) -> bool:
-        """The input may already hold an added question, where an earlier run made it."""
-        return self._seen.rows.isdisjoint([_row_key(copy, asked), (copy.context, asked[1].text)])
+        context, seen = copy.context, self._seen.rows
+        new: list[Asked] = []
+        added: dict[str, Asked] = {}
+        keys: list[tuple[str, ...]] = []
+        for asked in copy.questions:
+            index, text = asked[0], asked[1].text
+            # Two of the user's questions may be the same, and then both are copied.
+            if (context, text) in seen:
+                continue
+            if index is not None:
+                new.append(asked)
+                keys.append((context, text))
+            # An added question is a repeat even where its passage differs a little.
+            elif (text,) not in seen:
+                added[text] = asked
+                keys.append((text,))
+        if not keys:
+            return False
+        seen.update(keys)
+        self._seen.contexts.add(context)
+        copy.questions = (*new, *added.values())
+        self.copies.append(copy)
+        return True
 
     def _draft(self, op: str, number: int, index: int | None, rng: random.Random) -> Copy | None:
         passage = self._passage
@@ -137,16 +144,18 @@ class PassageDrafter:
         if not listed:
             return None
         copy = apply(op, number, passage, listed)
-        return replace(copy, borrowed=frozenset(trace_lenders(passage, others, listed, self._read)))
+        copy.borrowed = frozenset(trace_lenders(passage, others, listed, self._read))
+        return copy
+
+
+@cache
+def _point(number: int) -> float:
+    """The binary digits of copies' numbers, reversed, give the points 0, 1/2, 1/4, 3/4, 1/8 and so on."""
+    digits = f"{number - 1:b}"
+    return int(digits[::-1], 2) / 2 ** len(digits)
 
 
 @cache
 def _built_in(op: str) -> Callable[..., list[Edit]]:
     """Each is imported when it first runs, so that the default operations do not wait for the rest."""
     return pkgutil.resolve_name(f"augment.ops.{OPERATIONS[op].function}")
-
-
-def _row_key(copy: Copy, asked: Asked) -> tuple[object, ...]:
-    """An added question is a repeat even where its passage differs a little."""
-    index, question = asked
-    return (question.text,) if index is None else (copy.context, question.text)

@@ -1,14 +1,16 @@
 """From corpus rows to questions, and from copies back to corpus rows, a passage at a time."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import chain
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import count
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from augment.base.arrays import integers, lengths_of, offsets_of, strings, take_shared
+from augment.base.arrays import flags, integer_lists, short_strings, string_lists, strings, take_shared
 from augment.copying.lineage import borrowed_by, own_row, with_lineage
 from augment.corpus.schema import ANSWERS, COPY_SUFFIX, NO_QUESTION, SCHEMA
 from augment.ops.apply import Copy
@@ -18,6 +20,10 @@ from augment.options import EDA_OPERATIONS
 from augment.text.spans import Span
 
 Row = dict[str, Any]
+# A row to write has the corpus's columns in order, with its answers' texts and starts as two.
+Written = tuple[Any, ...]
+_BEFORE_ANSWERS = itemgetter(*SCHEMA.names[: SCHEMA.get_field_index("answers")])
+_AFTER_ANSWERS = itemgetter(*SCHEMA.names[SCHEMA.get_field_index("answers") + 1 :])
 
 
 def questions_of(rows: list[Row]) -> tuple[Question, ...]:
@@ -29,65 +35,54 @@ def questions_of(rows: list[Row]) -> tuple[Question, ...]:
 
 def rows_of(
     own: list[Row], copies: Iterable[Copy], lenders: Mapping[str, Lender], *, originals: bool
-) -> Iterator[Row]:
+) -> Iterator[Written]:
     """A passage's own rows, if `originals`, and then those of its copies."""
     asked, first = _with_questions(own), own_row(own)
-    if originals:
-        yield from asked
+    for row in asked if originals else ():
+        yield (*_BEFORE_ANSWERS(row), *row["answers"].values(), *_AFTER_ANSWERS(row))
     for copy in copies:
+        context, suffix, is_eda = copy.context, f"{COPY_SUFFIX}{copy.number}", copy.op in EDA_OPERATIONS
         borrowed = [each for name in copy.borrowed for each in (name, *lenders[name].borrowed)]
         for place, (index, question) in enumerate(copy.questions):
             source = _new_row(first, question, copy.number, place) if index is None else asked[index]
-            name = f"{source['id']}{COPY_SUFFIX}{copy.number}"
-            texts = [copy.context[start:end] for start, end in question.answers]
-            inherited = borrowed_by(first["meta"]) if index is None else ()
-            is_eda = copy.op in EDA_OPERATIONS
-            yield source | {
-                "id": name,
-                "context": copy.context,
-                "question": question.text,
-                "answers": {"text": texts, "answer_start": [answer.start for answer in question.answers]},
-                "labelled": question.labelled,
-                "aliases": [alias for alias in question.aliases if alias not in texts],
-                "source_id": name if index is None else source["source_id"],
-                "op": copy.op,
-                "meta": source["meta"]
-                if is_eda
-                else with_lineage(source, question.text, [*borrowed, *inherited]),
-            }
+            name = source["id"] + suffix
+            texts = [context[start:end] for start, end in question.answers]
+            lent = [*borrowed, *borrowed_by(first["meta"])] if index is None else borrowed
+            yield (
+                name,
+                source["title"],
+                context,
+                question.text,
+                texts,
+                [start for start, _ in question.answers],
+                question.labelled,
+                question.aliases and [alias for alias in question.aliases if alias not in texts],
+                source["domain"],
+                name if index is None else source["source_id"],
+                source["passage_id"],
+                copy.op,
+                source["meta"] if is_eda else with_lineage(source, question.text, lent),
+            )
 
 
-def to_table(rows: Iterable[Row]) -> pa.Table:
+def to_table(rows: Iterable[Written]) -> pa.Table:
     """Build each column from buffers, since `pa.Table.from_pylist` would import pandas."""
-    listed = list(rows)
-
-    def column(name: str) -> list[Any]:
-        return [row[name] for row in listed]
-
+    columns = list(zip(*rows, strict=True)) or [()] * (len(SCHEMA) + 1)
+    ids, titles, contexts, questions, texts, starts, labelled, aliases, *lineage = columns
     # A passage is stored once, however many questions it has.
-    contexts: dict[str, int] = {}
-    numbers = np.array([contexts.setdefault(text, len(contexts)) for text in column("context")], np.int64)
-    answers = column("answers")
-    texts = _lists([each["text"] for each in answers], _short_strings)
-    starts = _lists([each["answer_start"] for each in answers], lambda flat: integers(np.array(flat)))
-    built = {
-        "context": take_shared(strings(contexts), numbers),
-        "answers": pa.StructArray.from_arrays([texts, starts], fields=list(ANSWERS)),
-        "labelled": integers(np.array(column("labelled"))).cast(pa.bool_()),
-        "aliases": _lists(column("aliases"), _short_strings),
-    }
-    return pa.table(
-        {name: built[name] if name in built else _short_strings(column(name)) for name in SCHEMA.names}
-    )
-
-
-def _short_strings(texts: list[str]) -> pa.Array:
-    return strings(texts).cast(pa.string())
-
-
-def _lists(lists: list[list[Any]], to_array: Callable[[list[Any]], pa.Array]) -> pa.Array:
-    values = to_array(list(chain.from_iterable(lists)))
-    return pa.ListArray.from_arrays(integers(offsets_of(lengths_of(lists))), values)
+    distinct: defaultdict[str, int] = defaultdict(count().__next__)
+    numbers = np.fromiter(map(distinct.__getitem__, contexts), np.int64, len(contexts))
+    arrays = [
+        short_strings(ids),
+        short_strings(titles),
+        take_shared(strings(distinct), numbers),
+        short_strings(questions),
+        pa.StructArray.from_arrays([string_lists(texts), integer_lists(starts)], fields=list(ANSWERS)),
+        flags(labelled),
+        string_lists(aliases),
+        *map(short_strings, lineage),
+    ]
+    return pa.table(arrays, SCHEMA.names)
 
 
 def _with_questions(rows: list[Row]) -> list[Row]:
