@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from augment.base.memory import rare_cycle_collection
+
 if TYPE_CHECKING:
     from augment.base.errors import AugmentError as AugmentError
     from augment.commands.augmenter import Augmenter as Augmenter
@@ -58,4 +60,5 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    with rare_cycle_collection():
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

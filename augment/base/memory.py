@@ -4,11 +4,17 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+_RARELY = 500_000
+
 
 @contextmanager
 def rare_cycle_collection() -> Iterator[None]:
     thresholds = gc.get_threshold()
-    gc.set_threshold(500_000)
+    # An inner call, or one in another thread, must not take the raised threshold for the one to put back.
+    if not 0 < thresholds[0] < _RARELY:
+        yield
+        return
+    gc.set_threshold(_RARELY)
     try:
         yield
     finally:

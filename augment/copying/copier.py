@@ -94,6 +94,7 @@ class Copier:
         _, made, _ = self._one_by_one(Rows(rows))
         return [copy for copies in made for copy in copies]
 
+    @rare_cycle_collection()
     def augment(self, rows: pa.Table, *, originals: bool = True) -> tuple[pa.Table, Counter[str]]:
         """Return the rows of these passages' copies, and a tally of what was made and what could not be."""
         grouped = Rows(rows)
@@ -101,8 +102,7 @@ class Copier:
             analysis, seen, tally = self._analyse(grouped)
             eda = self._eda_drafter(grouped, analysis, seen).run()
             return grouped.with_copies(eda, self._first_number, originals=originals), eda.tally + tally
-        with rare_cycle_collection():
-            records, made, tally = self._one_by_one(grouped)
+        records, made, tally = self._one_by_one(grouped)
         written = (
             rows_of(own, copies, self._pool.get(self._domain(own), {}), originals=originals)
             for own, copies in zip(records, made, strict=True)

@@ -90,13 +90,12 @@ class Collection(Analysed):
         words = self._index.get_tokens_ids(sorted(content_stems(question)))
         scores = self._index.get_scores_from_ids(words)
         # Most passages score 0, and selecting among so many equals is slow.
-        matching = scores[scores > 0]
-        lowest = np.partition(matching, -NEAREST)[-NEAREST] if len(matching) >= NEAREST else 0
-        best = (
-            np.flatnonzero(scores >= lowest)
-            if lowest
-            else np.union1d(np.flatnonzero(scores), (turn + np.arange(NEAREST)) % len(scores))
-        )
+        (best,) = (scores > 0).nonzero()
+        if len(best) >= NEAREST:
+            matching = scores[best]
+            best = best[matching >= np.partition(matching, -NEAREST)[-NEAREST]]
+        else:
+            best = np.union1d(best, (turn + np.arange(NEAREST)) % len(scores))
         # Ties are broken by the question, so that those which match nothing do not all get one passage.
         turns = (best - turn) % len(scores)
         return best[np.lexsort((turns, -scores[best]))[:NEAREST]].tolist()

@@ -19,6 +19,8 @@ from augment.ops.passage import Passage
 from augment.options import EDA_OPERATIONS, OPERATIONS, AugmentOptions
 
 TRIES = 6
+# When one of these returns no edits, it has none left for that passage, whatever it draws next.
+_FINAL_WHEN_EMPTY = frozenset(["entity", "cloze", "reword", "crop"])
 
 
 @dataclass
@@ -41,6 +43,7 @@ class PassageDrafter:
         self._start = int(self._seed[:8], 16) / 16**8
         self._shares = options.shares(is_english=passage.is_english, has_questions=bool(passage.questions))
         self._had_edits = False
+        self._exhausted: set[str] = set()
         # The other passages that the user's functions have read, while they worked on this one.
         self._read: set[str] = set()
         seen.rows.update((passage.text, question.text) for question in passage.questions)
@@ -64,6 +67,8 @@ class PassageDrafter:
 
     def _fill(self, number: int, drawn: str | None) -> str:
         """Make one copy, by another operation of this engine if need be. Say what it is tallied as."""
+        if self._exhausted.issuperset(self._shares):
+            return "missing_nothing_to_change"
         rng = random.Random(f"{self._seed}:{number}")
         self._had_edits = False
         if drawn and self._try(drawn, number, rng):
@@ -75,6 +80,8 @@ class PassageDrafter:
         return "missing_only_repeats" if self._had_edits else "missing_nothing_to_change"
 
     def _try(self, op: str, number: int, rng: random.Random) -> bool:
+        if op in self._exhausted:
+            return False
         # Alpha is set in place, since a new Passage would lose the analyses that this one has cached.
         object.__setattr__(self._passage, "alpha", self._options.alpha_of(op))
         per_question = op in OPERATIONS and OPERATIONS[op].per_question
@@ -82,8 +89,10 @@ class PassageDrafter:
         for index in range(len(self._passage.questions)) if per_question else [None]:
             for _ in range(TRIES):
                 copy = self._draft(op, number, index, rng)
+                if copy is None and op in _FINAL_WHEN_EMPTY:
+                    self._exhausted.add(op)
                 # An operation on one question has tried all that it can before it returns nothing.
-                if self._keep_new(copy) if copy else per_question:
+                if self._keep_new(copy) if copy else per_question or op in self._exhausted:
                     break
         return len(self.copies) > before
 
