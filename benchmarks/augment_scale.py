@@ -1,15 +1,14 @@
 """Measure how `qa-aug generate` grows with its input, its workers and the length of a passage.
 
-    python benchmarks/augment_scale.py squad.json.gz [--questions 1000000] [--only growth workers length]
+    python benchmarks/augment_scale.py squad.json.gz [--questions 1000000] [--format parquet] [--inputs DIR]
 
 The inputs are DATA over and over, each round with a word added to its passages so that all of them
-differ. A passage's questions are scattered through the file. At full size this needs 3 GB in TMPDIR.
+differ. A passage's questions are scattered through the file. At full size this needs 4 GB in TMPDIR.
 """
 
 import argparse
 import json
 import multiprocessing
-import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -19,6 +18,7 @@ from typing import Any
 from timing import QA_AUG, Timing, timed
 
 Row = dict[str, Any]
+COPIES = 16
 
 
 def read_rows(data: Path) -> list[Row]:
@@ -75,54 +75,36 @@ def make_input(path: Path, make: Callable[[Path, int], Iterator[Row]], data: Pat
     return path
 
 
-def run(label: str, path: Path, n_aug: int, workers: int) -> Timing:
-    out = path.with_name("out")
-    timing = timed(QA_AUG, "generate", path, "--out", out, "--n-aug", n_aug, "--workers", workers)
-    shards = json.loads((out / "manifest.json").read_text())["shards"]
+def run(label: str, path: Path, workers: int) -> Timing:
+    with tempfile.TemporaryDirectory() as folder:
+        out = Path(folder, "out")
+        timing = timed(QA_AUG, "generate", path, "--out", out, "--n-aug", COPIES, "--workers", workers)
+        shards = json.loads((out / "manifest.json").read_text())["shards"]
     rows, size = (sum(shard[key] for shard in shards) for key in ("rows", "bytes"))
-    shutil.rmtree(out)
     print(
-        f"| {label} | {n_aug} | {workers} | {timing.seconds:.2f} | {timing.cpu_seconds:.2f} "
-        f"| {timing.peak_megabytes:.0f} | {rows:,} | {len(shards)} | {size / 1e6:.0f} |",
+        f"| {label} | {workers} | {timing.seconds:.1f} | {timing.peak_megabytes:.0f} "
+        f"| {rows:,} | {size / 1e6:.0f} |",
         flush=True,
     )
     return timing
 
 
-def growth(data: Path, questions: int, folder: Path) -> Iterator[str]:
-    for suffix in ("jsonl", "parquet"):
-        small, large = (
-            run(
-                f"{size:,} questions, {suffix}",
-                make_input(folder / f"{size}.{suffix}", scattered_rows, data, size),
-                4,
-                1,
-            )
-            for size in (questions // 10, questions)
-        )
-        yield f"Ten times the {suffix} input: {ratios(small, large)}."
+def questions(data: Path, count: int, suffix: str, folder: Path) -> Iterator[str]:
+    def time_on(size: int, workers: int) -> Timing:
+        path = make_input(folder / f"{size}.{suffix}", scattered_rows, data, size)
+        return run(f"{size:,} questions, {suffix}", path, workers)
+
+    small, one, two = time_on(count // 10, 1), time_on(count, 1), time_on(count, 2)
+    yield f"Two workers are {one.seconds / two.seconds:.2f} times as fast as one."
+    yield f"Ten times the questions take {ratios(small, one)}."
 
 
-def workers(data: Path, questions: int, folder: Path) -> Iterator[str]:
-    size = questions // 10
-    path = make_input(folder / f"{size}.jsonl", scattered_rows, data, size)
-    # Reading is done by one process, so the gain depends on how much augmenting there is beside it.
-    for n_aug in (16, 64):
-        one, two = (run(f"{size:,} questions, jsonl", path, n_aug, count) for count in (1, 2))
-        yield f"Two workers at --n-aug {n_aug}: {one.seconds / two.seconds:.2f} times as fast as one."
+def length(data: Path, folder: Path) -> Iterator[str]:
+    def time_on(size: int) -> Timing:
+        path = make_input(folder / f"long{size}.jsonl", long_passage_rows, data, size)
+        return run(f"one passage of {size:,} characters", path, 1)
 
-
-def length(data: Path, _: int, folder: Path) -> Iterator[str]:
-    short, long = (
-        run(
-            f"a passage of {size:,} characters",
-            make_input(folder / f"long{size}.jsonl", long_passage_rows, data, size),
-            16,
-            1,
-        )
-        for size in (100_000, 1_000_000)
-    )
-    yield f"A passage ten times as long: {ratios(short, long)}."
+    yield f"A passage ten times as long takes {ratios(time_on(100_000), time_on(1_000_000))}."
 
 
 def ratios(small: Timing, large: Timing) -> str:
@@ -131,21 +113,19 @@ def ratios(small: Timing, large: Timing) -> str:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (growth, workers, length)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--questions", type=int, default=1_000_000)
-    parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
+    parser.add_argument("--format", choices=["jsonl", "parquet"], default="jsonl")
+    parser.add_argument("--inputs", type=Path, help="a folder in which to keep the inputs for the next run")
     args = parser.parse_args()
 
-    print(
-        "| input | n-aug | workers | seconds | CPU seconds | peak MB | rows written | shards | MB written |"
-    )
-    print("| --- | --- | --- | --- | --- | --- | --- | --- | --- |")
-    with tempfile.TemporaryDirectory() as folder:
-        findings = [
-            line for name in args.only for line in parts[name](args.data, args.questions, Path(folder))
-        ]
+    print("| input | workers | seconds | peak MB | rows written | MB written |")
+    print("| --- | --- | --- | --- | --- | --- |")
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = args.inputs or Path(scratch)
+        folder.mkdir(parents=True, exist_ok=True)
+        findings = [*questions(args.data, args.questions, args.format, folder), *length(args.data, folder)]
     print("", *findings, sep="\n")
 
 
