@@ -90,6 +90,7 @@ def _processes(count: int) -> Iterator[Executor]:
     parent_is_alive, held_open = Pipe(duplex=False)
     with parent_is_alive, held_open:
         pool = ProcessPoolExecutor(count, initializer=_start_worker, initargs=(parent_is_alive,))
+        _widen_pipes(pool)
         try:
             # The processes start with the first call, whatever it is.
             with _ctrl_c_deferred():
@@ -101,6 +102,18 @@ def _processes(count: int) -> Iterator[Executor]:
             ) from error
         finally:
             pool.shutdown(kill_workers=True)
+
+
+def _widen_pipes(pool: Any) -> None:
+    """Tasks and results take megabytes, and Python passes those slowly through a pipe that holds 64 KB.
+
+    Only Linux can widen a pipe, and loky has no option for it. Where this fails, the run is only slower.
+    """
+    with suppress(ImportError, AttributeError, OSError):
+        import fcntl
+
+        for queue in (pool._call_queue, pool._result_queue):
+            fcntl.fcntl(queue._reader.fileno(), fcntl.F_SETPIPE_SZ, 1 << 20)
 
 
 @contextmanager

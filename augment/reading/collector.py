@@ -4,8 +4,6 @@ import hashlib
 import json
 from functools import lru_cache
 
-import pyarrow as pa
-
 from augment.base.arrays import list_lengths, to_flags
 from augment.corpus.schema import COPY_SUFFIX, NO_QUESTION, ORIGINAL, copy_number, passage_id
 from augment.reading.checks.sound_part import SoundPart
@@ -13,7 +11,7 @@ from augment.reading.inputs import Input
 from augment.reading.layouts.rows import to_json
 from augment.reading.records import Checked, Record
 from augment.reading.report import InputFile, ReadReport, RenamedId, Repair
-from augment.reading.store import Store
+from augment.reading.store import HeldChunk, Store
 from augment.reading.tables import Row
 
 
@@ -56,10 +54,11 @@ class Collector:
         elif checked.repairs:
             self._note_repairs(checked, question_id, file)
 
-    def add_chunk(self, chunk: pa.RecordBatch, file: InputFile) -> bool:
-        """Add sound rows in the schema `SHARED_CONTEXTS`, unless an id repeats. Return whether they were."""
+    def add_chunk(self, held: HeldChunk, file: InputFile) -> bool:
+        """Add sound rows that the store holds, unless an id repeats. Return whether they were."""
+        chunk = self.store.read(held)
         ids = chunk["id"].to_pylist()
-        if not self.store.add_chunk(chunk, ids):
+        if not self.store.add_chunk(held, ids):
             return False
         numbers = [copy_number(each) for each in ids if COPY_SUFFIX in each]
         self.highest_copy_number = max([self.highest_copy_number, *numbers])
@@ -71,10 +70,10 @@ class Collector:
 
     def add_part(self, part: SoundPart, source: Input, file: InputFile) -> None:
         """Add the part whole or, where one of its ids is taken, question by question."""
-        if self.places is None and self.add_chunk(part.chunk, file):
-            self._report.made_ids += part.made_ids
+        if self.places is None and self.add_chunk(part.held, file):
+            self._report.made_ids += part.rows.made_ids
         else:
-            for checked in part.questions():
+            for checked in part.questions(self.store):
                 self.add(checked, source, file)
 
     def add_bare(self, title: str, context: str, domain: str, passage: str = "") -> None:

@@ -80,7 +80,7 @@ def read_items(
 ) -> str:
     """Check and collect the values of one input, from a file or from memory. Return their layout's name."""
     passage_files = PassageFiles(source, options.encoding)
-    layout, checker = LayoutReader(columns), FileChecker(options, passage_files.text_of)
+    layout, checker = LayoutReader(columns), FileChecker(options, passage_files.text_of, collector.store)
     try:
         with closing(pass_sound_parts(items, source, options, layout, checker, map_parts)) as others:
             for result in layout.read(others):

@@ -8,13 +8,13 @@ import marshal
 from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import partial
 from itertools import chain, groupby
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
 from augment.base.memory import rare_cycle_collection
 from augment.reading.checks.checker import FileChecker
-from augment.reading.checks.sound_part import SoundPart
+from augment.reading.checks.sound_part import Finding, PartRecords
 from augment.reading.collector import domain_of, id_of, row_of
 from augment.reading.containers.parts import Part
 from augment.reading.inputs import Input
@@ -22,19 +22,11 @@ from augment.reading.layouts.detect import ROWS, LayoutReader
 from augment.reading.options import ReadOptions
 from augment.reading.passage_files import refuse_file_names
 from augment.reading.records import Checked, Item, UnreadableFileError, pack
+from augment.reading.store import Store
 from augment.reading.tables import to_chunk
 
 # This version of the format does not look for objects that occur twice, which halves its time.
 _UNSHARED = 2
-
-
-class Finding(NamedTuple):
-    """A sound part, with what the whole file's readers need to know of it before they take it."""
-
-    part: SoundPart
-    layout: str
-    # Each record's question, domain and id, as its file gives them.
-    names: list[tuple[str, str, str]]
 
 
 # This calls a function on each part, perhaps in other processes, and gives parts and results in order.
@@ -69,7 +61,7 @@ def pass_sound_parts(
     parts = _until_failure(chain([first], remaining), failures)
     check = partial(_check, options=options, domain=source.domain, domain_is_given=source.domain_is_given)
     for part, found in map_parts(check, parts):
-        if not (found and found.layout in (ROWS, layout.name) and checker.add_part(found.part, found.names)):
+        if not (found and found.layout in (ROWS, layout.name) and checker.add_part(found)):
             yield from part
     if failures:
         raise failures[0]
@@ -85,7 +77,7 @@ def _until_failure(stream: Iterator[Item | Part], failures: list[Exception]) -> 
 
 @rare_cycle_collection()
 def _check(part: Part, options: ReadOptions, domain: str, domain_is_given: bool) -> Finding | None:
-    layout, checker = LayoutReader(options.column_finder), FileChecker(options, refuse_file_names)
+    layout, checker = LayoutReader(options.column_finder), FileChecker(options, refuse_file_names, Store())
     try:
         for result in layout.read(part):
             checker.add(result)
@@ -107,12 +99,16 @@ def _check(part: Part, options: ReadOptions, domain: str, domain_is_given: bool)
     records = [question.record for question in questions]
     for record in records:
         record.context = ""
-    sound = SoundPart(
-        chunk,
+    rows = PartRecords(
         marshal.dumps(list(map(pack, records)), _UNSHARED),
         bytes(checker.fit),
         np.array([question.labelled for question in questions]),
         has_answer,
         made_ids=sum(not record.id for record in records),
     )
-    return Finding(sound, layout.name, [(each.question.strip(), each.domain, each.id) for each in records])
+    names = (
+        [each.question.strip() for each in records],
+        [each.domain for each in records],
+        [each.id for each in records],
+    )
+    return Finding(chunk, rows, layout.name, names)

@@ -114,7 +114,7 @@ def _add(
         )
         if any(collector.follows_renamed(*lineage) for lineage in set(lineages)):
             return False
-    return collector.add_chunk(chunk, file)
+    return collector.add_chunk(collector.store.hold(chunk, contexts), file)
 
 
 def _are_filled(texts: list[str]) -> bool:

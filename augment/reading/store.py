@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
-from typing import IO
+from typing import IO, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -28,6 +28,13 @@ _CONTEXT = SCHEMA.get_field_index("context")
 RUN = np.dtype([("key", np.int64), ("length", np.int32), ("rows", np.int32), ("characters", np.int64)])
 
 
+class HeldChunk(NamedTuple):
+    """Rows that a store holds. It serves them only once they are added, and in the order of adding."""
+
+    number: int
+    runs: np.ndarray
+
+
 class Store:
     """Takes rows one by one or a chunk at a time, then `finish`, and then serves them any number of times.
 
@@ -41,7 +48,7 @@ class Store:
         self._recent_size = 0
         self._ids = _Hashes()
         self._chunks = _Chunks()
-        self._runs: list[np.ndarray] = []
+        self._added: list[HeldChunk] = []
 
     @property
     def is_on_disk(self) -> bool:
@@ -58,22 +65,37 @@ class Store:
         if self._recent_size > MEMORY_CHARACTERS:
             self._flush()
 
-    def add_chunk(self, chunk: pa.RecordBatch, ids: list[str]) -> bool:
-        """Add rows in the schema `SHARED_CONTEXTS`, unless an id repeats. Return whether they were added."""
+    def hold(self, chunk: pa.RecordBatch, contexts: list[str]) -> HeldChunk:
+        """Take rows in the schema `SHARED_CONTEXTS`, whose dictionary has these contexts."""
+        return HeldChunk(self._chunks.append(chunk), _runs_of(chunk, contexts))
+
+    def read(self, held: HeldChunk) -> pa.RecordBatch:
+        return self._chunks.read(held.number)
+
+    def add_chunk(self, held: HeldChunk, ids: list[str]) -> bool:
+        """Add the rows, unless one of their ids repeats. Return whether they were added."""
         self._flush()
         hashes = _Hashes.of(ids)
         if (hashes[1:] == hashes[:-1]).any() or self._ids.holds_any(hashes):
             return False
-        self._keep(chunk, hashes, _runs_of(chunk))
+        self._ids.add(hashes)
+        self._added.append(held)
         return True
 
     def finish(self) -> None:
         """Put the runs in the order of their passages, and the passages in that of their first rows."""
         self._flush()
         self._ids = _Hashes()
-        runs, self._runs = np.concatenate([np.empty(0, RUN), *self._runs]), []
+        runs = np.concatenate([np.empty(0, RUN), *(held.runs for held in self._added)])
+        starts = [
+            self._chunks.first_rows[number] + offsets_of(own["rows"])[:-1] for number, own in self._added
+        ]
+        self._added = []
         order, self._first_run = _by_passage(runs)
-        self._run_start, self._run_rows = offsets_of(runs["rows"])[order], runs["rows"][order]
+        self._run_start, self._run_rows = (
+            np.concatenate([np.empty(0, np.int64), *starts])[order],
+            runs["rows"][order],
+        )
         self.context_lengths = runs["length"][order[self._first_run[:-1]]]
         self.question_counts = np.diff(offsets_of(self._run_rows)[self._first_run])
         characters = offsets_of(runs["characters"][order])[self._first_run]
@@ -110,13 +132,11 @@ class Store:
             (hash(key), len(key[1]), len(rows), _characters(key[1], rows))
             for key, rows in self._recent.items()
         ]
-        self._keep(to_chunk(self._recent.items()), _Hashes.of(list(self._recent_ids)), np.array(runs, RUN))
+        self._added.append(
+            HeldChunk(self._chunks.append(to_chunk(self._recent.items())), np.array(runs, RUN))
+        )
+        self._ids.add(_Hashes.of(list(self._recent_ids)))
         self._recent, self._recent_ids, self._recent_size = {}, set(), 0
-
-    def _keep(self, chunk: pa.RecordBatch, id_hashes: np.ndarray, runs: np.ndarray) -> None:
-        self._chunks.append(chunk)
-        self._ids.add(id_hashes)
-        self._runs.append(runs)
 
     def _gather(self, first: int, stop: int) -> tuple[pa.Table, pa.DictionaryArray]:
         """These passages' rows without their contexts, and the contexts with one entry for each passage."""
@@ -139,7 +159,7 @@ def _characters(context: str, rows: list[Row]) -> int:
     return sum(len(context) + len(row[1]) + len(row[2]) + len(row[10]) for row in rows)
 
 
-def _runs_of(chunk: pa.RecordBatch) -> np.ndarray:
+def _runs_of(chunk: pa.RecordBatch, contexts: list[str]) -> np.ndarray:
     # These take a while to import, and a small file is read without them.
     import pyarrow.compute as pc
 
@@ -147,7 +167,6 @@ def _runs_of(chunk: pa.RecordBatch) -> np.ndarray:
 
     bounds = passage_bounds(pa.Table.from_batches([chunk]))
     domains = chunk["domain"].take(integers(bounds[:-1])).to_pylist()
-    contexts = chunk["context"].dictionary.to_pylist()
     texts = [contexts[index] for index in to_numpy(chunk["context"].indices)[bounds[:-1]].tolist()]
     others = sum(to_numpy(pc.utf8_length(chunk[name])) for name in ("title", "question", "meta"))
     runs = np.empty(len(texts), RUN)
@@ -216,27 +235,29 @@ class _Chunks:
         self._in_memory: list[pa.RecordBatch] = []
         self._bytes = 0
         self._extents: list[tuple[int, int]] = []
-        self._first_rows = [0]
+        self.first_rows = [0]
 
-    def append(self, chunk: pa.RecordBatch) -> None:
+    def append(self, chunk: pa.RecordBatch) -> int:
+        """Return the chunk's number."""
         self._in_memory.append(chunk)
-        self._first_rows.append(self._first_rows[-1] + len(chunk))
+        self.first_rows.append(self.first_rows[-1] + len(chunk))
         self._bytes += chunk.nbytes
         if self._bytes > MEMORY_CHARACTERS:
             try:
                 self._spill()
             except OSError as error:
                 raise no_room(error) from None
+        return len(self.first_rows) - 2
 
     def take(self, rows: np.ndarray, columns: list[str]) -> pa.Table:
         """These rows, each once. A dictionary is decoded, since it would keep its whole chunk alive."""
         order = np.argsort(rows)
         rows = rows[order]
-        bounds = np.searchsorted(rows, self._first_rows)
+        bounds = np.searchsorted(rows, self.first_rows)
         pieces = []
         for number in np.flatnonzero(np.diff(bounds)).tolist():
-            own = rows[bounds[number] : bounds[number + 1]] - self._first_rows[number]
-            chunk = self._read(number).select(columns)
+            own = rows[bounds[number] : bounds[number + 1]] - self.first_rows[number]
+            chunk = self.read(number).select(columns)
             is_whole = len(own) == len(chunk) and not self.file
             taken = (chunk if is_whole else chunk.take(integers(own))).columns
             decoded = [
@@ -246,6 +267,14 @@ class _Chunks:
         table = pa.Table.from_batches(pieces)
         is_in_order = (order[1:] > order[:-1]).all()
         return table.combine_chunks() if is_in_order else table.take(integers(np.argsort(order)))
+
+    def read(self, number: int) -> pa.RecordBatch:
+        """A chunk on disk is mapped only while it is in use, so that its pages do not pile up in memory."""
+        if not self.file:
+            return self._in_memory[number]
+        start, size = self._extents[number]
+        mapped = mmap.mmap(self.file.fileno(), size, access=mmap.ACCESS_READ, offset=start)
+        return pa.ipc.open_stream(pa.py_buffer(mapped)).read_next_batch()
 
     def close(self) -> None:
         self._in_memory = []
@@ -263,11 +292,3 @@ class _Chunks:
             self._extents.append((start, file.tell() - start))
         file.flush()
         self._in_memory = []
-
-    def _read(self, number: int) -> pa.RecordBatch:
-        """A chunk on disk is mapped only while it is in use, so that its pages do not pile up in memory."""
-        if not self.file:
-            return self._in_memory[number]
-        start, size = self._extents[number]
-        mapped = mmap.mmap(self.file.fileno(), size, access=mmap.ACCESS_READ, offset=start)
-        return pa.ipc.open_stream(pa.py_buffer(mapped)).read_next_batch()

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from augment.base.arrays import to_numpy
 from augment.reading import limits
 from augment.reading.checks import plausibility
 from augment.reading.checks.notes import CONTRADICTED, Notes
@@ -14,13 +15,14 @@ from augment.reading.checks.plausibility import sheet_of
 from augment.reading.checks.question import QuestionChecker, as_problem
 from augment.reading.checks.repairs import Repairer
 from augment.reading.checks.repeats import Result, with_repeats
-from augment.reading.checks.sound_part import SoundPart
+from augment.reading.checks.sound_part import Finding, SoundPart
 from augment.reading.checks.verdicts import MARKER_ENDINGS, QUAC_MARKER, interpreted, strip_end_marker
 from augment.reading.columns import role_named
 from augment.reading.options import ReadOptions
 from augment.reading.passage_files import LONGEST_NAME
 from augment.reading.records import BLANK, BadRecordError, Checked, Problem, Record, pack, unpack
 from augment.reading.spool import Spool
+from augment.reading.store import Store
 
 _SEVERAL_QUESTIONS = "it holds several questions and as many answers; give each question a row of its own"
 _FIRST_RECORDS = 100
@@ -30,8 +32,8 @@ _SAMPLED_RECORDS = 500
 class FileChecker:
     """Takes a whole file before it judges a record, since what a blank or an offset means depends on it."""
 
-    def __init__(self, options: ReadOptions, text_of: Callable[[str], str]) -> None:
-        self._options, self._text_of = options, text_of
+    def __init__(self, options: ReadOptions, text_of: Callable[[str], str], store: Store) -> None:
+        self._options, self._text_of, self._store = options, text_of, store
         self._results: Spool[Result] = Spool(_pack, _unpack)
         self._first_records: list[Record] = []
         # For each result: hashes of its passage with its question and of its id, and whether its answers fit.
@@ -94,17 +96,20 @@ class FileChecker:
         if record.lineage or (answers and not fit):
             self.is_sound = False
 
-    def add_part(self, part: SoundPart, names: list[tuple[str, str, str]]) -> bool:
-        """Take a part with each record's question, domain and id, unless the first records are still due."""
+    def add_part(self, found: Finding) -> bool:
+        """Take a sound part, unless the file's first records are still due. Return whether it was taken."""
         if len(self._first_records) < _FIRST_RECORDS:
             return False
-        # Each process hashes text in its own way, so whoever checked the part could not do this.
-        questions, domains, ids = zip(*names, strict=True)
-        self._questions.extend(map(hash, zip(part.contexts(), questions, domains, strict=True)))
+        # Each process hashes text in its own way, so the one that checked the part could not do this.
+        contexts, (questions, domains, ids) = found.chunk["context"].dictionary.to_pylist(), found.names
+        by_row = map(contexts.__getitem__, to_numpy(found.chunk["context"].indices).tolist())
+        self._questions.extend(map(hash, zip(by_row, questions, domains, strict=True)))
         self._ids.extend(map(hash, ids))
-        self.fit += part.fit
+        self.fit += found.rows.fit
         self._sheets_with_answers.add("")
-        self._results.append(part, part.chunk.nbytes + len(part.packed_records))
+        self._results.append(
+            SoundPart(self._store.hold(found.chunk, contexts), found.rows), len(found.rows.packed)
+        )
         return True
 
     def _tidy(self, record: Record) -> None:
@@ -143,8 +148,8 @@ class FileChecker:
             lambda rows: self._numbered(rows | is_miscounted), identities
         ):
             if isinstance(result, SoundPart):
-                answered[number : number + len(result)] = result.has_answer
-                unanswerable[number : number + len(result)] = result.labelled & ~result.has_answer
+                answered[number : number + len(result)] = result.rows.has_answer
+                unanswerable[number : number + len(result)] = result.rows.labelled & ~result.rows.has_answer
                 unusable = 0
                 yield result
                 continue
@@ -167,7 +172,7 @@ class FileChecker:
         for result in self._results:
             size = len(result) if isinstance(result, SoundPart) else 1
             if isinstance(result, SoundPart) and wanted[number : number + size].any():
-                yield from enumerate(result.records(), number)
+                yield from enumerate(result.records(self._store), number)
             else:
                 yield number, result
             number += size

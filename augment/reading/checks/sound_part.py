@@ -3,45 +3,59 @@
 import marshal
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 import pyarrow as pa
 
 from augment.base.arrays import to_numpy
 from augment.reading.records import Checked, Record, unpack
+from augment.reading.store import HeldChunk, Store
 
 
-@dataclass
-class SoundPart:
-    """Its `chunk` has a row for each record, ready for the store.
+class PartRecords(NamedTuple):
+    """A part's records, packed without their passages.
 
-    The rest of the file may yet repeat one of its questions or ids, or show that offsets are counted in
-    another way. So the records are kept too, packed without their passages, and are opened only then.
+    The rest of the file may yet repeat one of their questions or ids, or show that offsets are counted in
+    another way. Only then are they unpacked.
     """
 
-    chunk: pa.RecordBatch
-    packed_records: bytes
+    packed: bytes
     # These say for each record whether it is right as it stands, has a label, and has an answer.
     fit: bytes
     labelled: np.ndarray
     has_answer: np.ndarray
     made_ids: int
 
+
+class Finding(NamedTuple):
+    """What checking a part gives. Its `chunk` has a row for each record, ready for the store."""
+
+    chunk: pa.RecordBatch
+    rows: PartRecords
+    layout: str
+    # These are the records' questions, domains and ids, as the file gives them.
+    names: tuple[list[str], list[str], list[str]]
+
+
+@dataclass
+class SoundPart:
+    """A part whose chunk waits in the store until the whole file has been seen."""
+
+    held: HeldChunk
+    rows: PartRecords
+
     def __len__(self) -> int:
-        return len(self.chunk)
+        return len(self.rows.fit)
 
-    def contexts(self) -> list[str]:
-        """Give each record's passage."""
-        column = self.chunk["context"]
-        return list(map(column.dictionary.to_pylist().__getitem__, to_numpy(column.indices).tolist()))
-
-    def records(self) -> Iterator[Record]:
-        for packed, context in zip(marshal.loads(self.packed_records), self.contexts(), strict=True):
+    def records(self, store: Store) -> Iterator[Record]:
+        column = store.read(self.held)["context"]
+        contexts, numbers = column.dictionary.to_pylist(), to_numpy(column.indices).tolist()
+        for packed, number in zip(marshal.loads(self.rows.packed), numbers, strict=True):
             record = cast(Record, unpack(packed))
-            record.context = context
+            record.context = contexts[number]
             yield record
 
-    def questions(self) -> Iterator[Checked]:
-        for record, labelled in zip(self.records(), self.labelled.tolist(), strict=True):
+    def questions(self, store: Store) -> Iterator[Checked]:
+        for record, labelled in zip(self.records(store), self.rows.labelled.tolist(), strict=True):
             yield Checked(record, record.answers or [], labelled)
