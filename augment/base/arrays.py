@@ -6,7 +6,6 @@ and that takes longer than augmenting a small dataset does.
 
 import io
 from collections.abc import Iterable, Iterator, Sequence, Sized
-from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -96,35 +95,6 @@ def strings(texts: Iterable[str]) -> pa.Array:
     offsets = offsets_of(np.fromiter(map(data.write, map(str.encode, texts)), np.int64))
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data.getvalue())]
     return pa.Array.from_buffers(pa.large_string(), len(offsets) - 1, buffers)
-
-
-def short_strings(texts: Sequence[str]) -> pa.Array:
-    """Like `strings`, for texts that are far from filling 2 GiB together."""
-    joined = "".join(texts)
-    # In ASCII a text has as many bytes as characters, so the texts need not be encoded one by one.
-    offsets = _offsets(texts if joined.isascii() else list(map(str.encode, texts)))
-    return pa.Array.from_buffers(pa.string(), len(texts), [None, offsets, pa.py_buffer(joined.encode())])
-
-
-def flags(values: Sequence[bool]) -> pa.Array:
-    bits = pa.py_buffer(np.packbits(np.array(values, bool), bitorder="little"))
-    return pa.Array.from_buffers(pa.bool_(), len(values), [None, bits])
-
-
-def string_lists(lists: Sequence[Sequence[str]]) -> pa.Array:
-    return _lists(lists, short_strings(list(chain.from_iterable(lists))))
-
-
-def integer_lists(lists: Sequence[Sequence[int]]) -> pa.Array:
-    return _lists(lists, integers(np.fromiter(chain.from_iterable(lists), np.int32)))
-
-
-def _lists(lists: Sequence[Sized], items: pa.Array) -> pa.Array:
-    return pa.Array.from_buffers(pa.list_(items.type), len(lists), [None, _offsets(lists)], children=[items])
-
-
-def _offsets(items: Sequence[Sized]) -> pa.Buffer:
-    return pa.py_buffer(offsets_of(lengths_of(items)).astype(np.int32))
 
 
 def take_shared(values: pa.Array, indices: np.ndarray) -> pa.DictionaryArray:

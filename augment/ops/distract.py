@@ -26,9 +26,9 @@ def insert_distractors(passage: Passage, rng: random.Random) -> list[Edit]:
         return []
     wanted = min(MOST_SENTENCES, max(1, int(passage.alpha * len(own))) + rng.randrange(3))
     chosen: dict[str, str] = {}
-    judge = passage.once(_Judge)
+    screen = passage.once(_Screen)
     for _ in range(wanted * _DRAWS_PER_SENTENCE):
-        if judge.is_harmless(sentence := rng.choice(pool)):
+        if screen.is_harmless(sentence := rng.choice(pool)):
             chosen[sentence.text] = sentence.passage_id
             if len(chosen) == wanted:
                 break
@@ -50,7 +50,9 @@ def _sentences(others: Others) -> list[_Sentence]:
     ]
 
 
-class _Judge:
+class _Screen:
+    """Tells which sentences cannot answer any of a passage's questions."""
+
     def __init__(self, passage: Passage) -> None:
         self._id = passage.id
         self._own = {passage[sentence] for sentence in passage.sentences}

@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from augment.base.arrays import flags, integer_lists, short_strings, string_lists, strings, take_shared
+from augment.base.arrays import strings, take_shared
 from augment.copying.lineage import borrowed_by, own_row, with_lineage
-from augment.corpus.schema import ANSWERS, COPY_SUFFIX, NO_QUESTION, SCHEMA
+from augment.corpus.columns import to_batch
+from augment.corpus.schema import COPY_SUFFIX, NO_QUESTION, SCHEMA
 from augment.ops.apply import Copy
 from augment.ops.collection import Lender
 from augment.ops.passage import Question
@@ -66,23 +67,11 @@ def rows_of(
 
 
 def to_table(rows: Iterable[Written]) -> pa.Table:
-    """Build each column from buffers, since `pa.Table.from_pylist` would import pandas."""
-    columns = list(zip(*rows, strict=True)) or [()] * (len(SCHEMA) + 1)
-    ids, titles, contexts, questions, texts, starts, labelled, aliases, *lineage = columns
+    ids, titles, contexts, *others = list(zip(*rows, strict=True)) or [()] * (len(SCHEMA) + 1)
     # A passage is stored once, however many questions it has.
     distinct: defaultdict[str, int] = defaultdict(count().__next__)
     numbers = np.fromiter(map(distinct.__getitem__, contexts), np.int64, len(contexts))
-    arrays = [
-        short_strings(ids),
-        short_strings(titles),
-        take_shared(strings(distinct), numbers),
-        short_strings(questions),
-        pa.StructArray.from_arrays([string_lists(texts), integer_lists(starts)], fields=list(ANSWERS)),
-        flags(labelled),
-        string_lists(aliases),
-        *map(short_strings, lineage),
-    ]
-    return pa.table(arrays, SCHEMA.names)
+    return pa.Table.from_batches([to_batch([ids, titles, take_shared(strings(distinct), numbers), *others])])
 
 
 def _with_questions(rows: list[Row]) -> list[Row]:

@@ -36,7 +36,7 @@ class FileChecker:
         self._options, self._text_of, self._store = options, text_of, store
         self._results: Spool[Result] = Spool(_pack, _unpack)
         self._first_records: list[Record] = []
-        # For each result: hashes of its passage with its question and of its id, and whether its answers fit.
+        # These hold, for each result, hashes of its passage and question and of its id, and whether it fits.
         self._questions, self._ids, self.fit = array("q"), array("q"), bytearray()
         self._sheets_with_answers: set[str] = set()
         self._has_doubtful_offsets = self._has_blanks = self._is_quac = False
