@@ -20,7 +20,7 @@ from augment.copying.pool import gather_pool
 from augment.ops.passage import Operation
 from augment.options import AugmentOptions
 from augment.parallel.tasks import Job, Task, cut_tasks, versions_of
-from augment.parallel.workers import Save, ray_connection, read_locally, run_locally, run_on_ray
+from augment.parallel.workers import LocalReaders, Save, ray_connection, run_locally, run_on_ray
 from augment.reading import Data, ReadOptions, Source, open_source
 from augment.reading.options import DEFAULT_OPTIONS
 from augment.text.terms import UserTerms, missing_terms
@@ -72,10 +72,10 @@ def generate(
         # Connect first: a wrong address should not wait for the reading.
         stack.enter_context(ray_connection(ray))
         show = stack.enter_context(_progress_bar(progress))
-        readers = partial(read_locally, workers=workers)
-        source = stack.enter_context(
-            open_source(data, read, bare_passages=options.makes_questions, map_parts=readers)
-        )
+        with LocalReaders(workers) as readers:
+            source = stack.enter_context(
+                open_source(data, read, bare_passages=options.makes_questions, map_parts=readers)
+            )
         with open_unlabelled(unlabelled, read) as further:
             pool = gather_pool(options, source.batches(), further.batches() if further else ())
         unseen = missing_terms(terms.protected, source.batches())

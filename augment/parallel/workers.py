@@ -7,12 +7,12 @@ and one that outlives a killed run can do no harm.
 import os
 import signal
 import socket
-import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
 from itertools import chain, islice
 from pickle import PicklingError
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -34,6 +34,8 @@ _TASKS_PER_WORKER = 2
 _CONNECT_SECONDS = 10
 # One process hands out a file's parts and takes them back, and cannot keep more workers than this busy.
 _MOST_READERS = 4
+# Starting workers takes about as long as reading this many parts.
+_PARTS_BEFORE_WORKERS = 4
 
 
 def run_locally(job: Job, tasks: Iterator[Task], save: Save, workers: int | None) -> None:
@@ -48,33 +50,56 @@ def run_locally(job: Job, tasks: Iterator[Task], save: Save, workers: int | None
         _run(lambda task: pool.submit(make_shard, job, task), tasks, save, lambda: count)
 
 
-def read_locally(read: Callable[[T], R], parts: Iterator[T], workers: int | None) -> Iterator[tuple[T, R]]:
-    """Give each part of a file with what `read` makes of it, in order. `workers` is as in `run_locally`."""
-    count, parts = _useful_workers(parts, workers, _MOST_READERS)
-    if count == 1:
-        yield from ((part, read(part)) for part in parts)
-        return
-    with _processes(count) as pool:
-        submitted = ((part, pool.submit(read, part)) for part in parts)
-        running = deque(islice(submitted, _TASKS_PER_WORKER * count - 1))
+class LocalReaders(ExitStack):
+    """Reads the parts of large files, in workers once there have been enough parts to repay starting them.
+
+    `workers` is as in `run_locally`. The workers serve every file, until the `with` block ends.
+    """
+
+    def __init__(self, workers: int | None) -> None:
+        super().__init__()
+        self._asked = workers
+        self._turns_here = iter(range(_PARTS_BEFORE_WORKERS))
+
+    def __call__(self, read: Callable[[T], R], parts: Iterator[T]) -> Iterator[tuple[T, R]]:
+        """Give each part with what `read` makes of it, in order."""
+        for part in parts:
+            if next(self._turns_here, None) is None and self._count > 1:
+                yield from self._in_workers(read, chain([part], parts))
+            else:
+                yield part, read(part)
+
+    def _in_workers(self, read: Callable[[T], R], parts: Iterator[T]) -> Iterator[tuple[T, R]]:
+        submitted = ((part, self._pool.submit(read, part)) for part in parts)
+        running = deque(islice(submitted, _TASKS_PER_WORKER * self._count - 1))
         while running:
             running.extend(islice(submitted, 1))
             part, future = running.popleft()
             # JSON can be nested more deeply than pickle allows.
             yield part, read(part) if isinstance(future.exception(), PicklingError) else future.result()
 
+    @cached_property
+    def _count(self) -> int:
+        return min(self._asked or _cores(), _MOST_READERS)
 
-def _useful_workers(
-    tasks: Iterator[T], asked: int | None, limit: int = sys.maxsize
-) -> tuple[int, Iterator[T]]:
+    @cached_property
+    def _pool(self) -> Executor:
+        return self.enter_context(_processes(self._count))
+
+
+def _cores() -> int:
+    from loky import cpu_count
+
+    return cpu_count()
+
+
+def _useful_workers(tasks: Iterator[Task], asked: int | None) -> tuple[int, Iterator[Task]]:
     """Look ahead to count the workers that the tasks can keep busy. The tasks are given back whole."""
     tasks_each = 1 if asked else _TASKS_PER_WORKER
     ahead = [] if asked == 1 else list(islice(tasks, 2 * tasks_each))
     if len(ahead) < 2 * tasks_each:
         return 1, chain(ahead, tasks)
-    from loky import cpu_count
-
-    most = min(asked or cpu_count(), limit)
+    most = asked or _cores()
     ahead += islice(tasks, max(0, most - 2) * tasks_each)
     return min(most, len(ahead) // tasks_each), chain(iter(ahead), tasks)
 

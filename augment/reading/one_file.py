@@ -2,7 +2,6 @@
 
 import errno
 from collections.abc import Iterable
-from contextlib import closing
 
 from augment.base.errors import AugmentError
 from augment.base.files import fingerprint
@@ -82,9 +81,8 @@ def read_items(
     passage_files = PassageFiles(source, options.encoding)
     layout, checker = LayoutReader(columns), FileChecker(options, passage_files.text_of, collector.store)
     try:
-        with closing(pass_sound_parts(items, source, options, layout, checker, map_parts)) as others:
-            for result in layout.read(others):
-                checker.add(result)
+        for result in layout.read(pass_sound_parts(items, source, options, layout, checker, map_parts)):
+            checker.add(result)
     except BrokenFileError as error:
         if not options.skip_invalid:
             raise

@@ -5,7 +5,7 @@ remark on is read again in its place, record by record. So the outcome is the sa
 """
 
 import marshal
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain, groupby
 from typing import TypeAlias
@@ -48,7 +48,7 @@ def pass_sound_parts(
     layout: LayoutReader,
     checker: FileChecker,
     map_parts: MapParts,
-) -> Generator[Item]:
+) -> Iterator[Item]:
     """Hand the sound parts straight to the checker, and yield all other items, each in its turn."""
     remaining = iter(stream)
     for first in remaining:

@@ -41,7 +41,7 @@ class OwnColumns:
         shapes = dict.fromkeys(map(tuple, self._rows))
         self._names = tuple({name: None for shape in shapes for name in shape})
         self._roles = columns.match(self._names)
-        # Not so where a role is played by a field inside a column, or by another column in each row.
+        # Rows are not flat where a field inside a column plays a role, or another column in each row does.
         self._is_flat = all(
             getattr(columns.match(shape), role) in {None, getattr(self._roles, role)} & {None, *shape}
             for shape in shapes

@@ -1,5 +1,6 @@
 """When local workers start, how many do, and that tasks are cut while they run."""
 
+import json
 import multiprocessing
 import os
 import signal
@@ -11,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pyarrow as pa
 import pytest
 
+from augment.base.errors import AugmentError
 from augment.commands.generate import generate
 from augment.options import AugmentOptions
 from augment.parallel import tasks, workers
@@ -90,3 +92,26 @@ def test_a_task_carries_each_of_its_own_passages_once(data):
     with source.open_source(data) as opened:
         streams = [pa.ipc.open_stream(task.blocks) for task in tasks.cut_tasks(opened, AugmentOptions())]
     assert sum(len(block["context"].dictionary) for stream in streams for block in stream) == 12
+
+
+def test_readers_start_once_and_only_after_a_few_parts():
+    def process_of(_):
+        return os.getpid()
+
+    with workers.LocalReaders(2) as readers:
+        files = [[pid for _, pid in readers(process_of, iter(range(3)))] for _ in range(5)]
+        # This part is nested too deeply to be sent.
+        ((_, deep),) = readers(process_of, iter([json.loads("[" * 700 + "]" * 700)]))
+    first, later = (*files[0], files[1][0], deep), {pid for file in files[2:] for pid in file}
+    assert set(first) == {os.getpid()}
+    assert os.getpid() not in later
+    assert len(later) <= 2
+
+
+def test_a_reader_that_dies_is_explained():
+    def die_elsewhere(_, parent=os.getpid()):  # noqa: B008
+        if os.getpid() != parent:
+            os._exit(1)
+
+    with pytest.raises(AugmentError, match="A worker process died"), workers.LocalReaders(2) as readers:
+        list(readers(die_elsewhere, iter(range(9))))

@@ -4,7 +4,6 @@ import gzip
 import io
 import json
 import random
-from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -12,7 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from augment.base.errors import AugmentError
-from augment.parallel.workers import read_locally
+from augment.parallel.workers import LocalReaders
 from augment.reading import ReadOptions, open_source
 from augment.reading.checks import checker
 from augment.reading.collector import Collector
@@ -125,10 +124,6 @@ def test_workers_read_what_one_process_does_up_to_where_the_file_is_cut_off(tmp_
     rows[900], rows[1200] = rows[500], rows[1200] | {"id": "q700"}
     packed = gzip.compress("".join(json.dumps(row) + "\n" for row in rows).encode())
     (tmp_path / "a.jsonl.gz").write_bytes(packed[:-1000])
-    assert same_in_parts(tmp_path / "a.jsonl.gz", 40_000, partial(read_locally, workers=2), [True]) > 5
+    with LocalReaders(2) as readers:
+        assert same_in_parts(tmp_path / "a.jsonl.gz", 30_000, readers, [True]) > 10
     assert "cut off" in outcome(tmp_path / "a.jsonl.gz")
-
-
-def test_a_part_that_is_nested_too_deeply_to_send_is_read_here():
-    deep = json.loads("[" * 700 + "]" * 700)
-    assert [size for _, size in read_locally(len, iter([[1, 2], deep, []]), 2)] == [2, 1, 0]
