@@ -9,6 +9,7 @@ from augment.base.files import Location
 from augment.commands.generate import check_options, generate
 from augment.commands.highlighting import Mark, stretches
 from augment.commands.rendering import render_page
+from augment.copying.retriever import Retriever
 from augment.corpus.recognise import is_corpus, is_finished, refuse_inside_corpus
 from augment.corpus.schema import SCHEMA, passage_id
 from augment.options import ENGLISH, OPERATIONS, AugmentOptions
@@ -24,6 +25,7 @@ __all__ = [
     "AugmentOptions",
     "Mark",
     "ReadOptions",
+    "Retriever",
     "check_options",
     "generate",
     "is_corpus",

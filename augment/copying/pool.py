@@ -48,7 +48,7 @@ def sample_of(lenders: dict[str, Lender]) -> Iterator[tuple[str, str]]:
     """The id and text of each passage of a domain that `Passage.others` has."""
     for name, lender in list(lenders.items())[:SAMPLED_PASSAGES]:
         if lender.is_input:
-            yield name, _excerpt(lender.text, SAMPLED_CHARACTERS)
+            yield name, excerpt(lender.text, SAMPLED_CHARACTERS)
 
 
 def _lowest_ids(tables: Iterable[pa.Table], count: int, characters: int) -> Pool:
@@ -76,11 +76,11 @@ def _lenders(table: pa.Table, characters: int) -> Iterator[tuple[str, bool, Lend
         own = own_row(group)
         asked = (row for row in group if row["question"] != NO_QUESTION)
         questions = tuple((row["question"], next(iter(row["answers"]["text"]), "")) for row in asked)
-        lender = Lender(own["passage_id"], _excerpt(context, characters), questions, borrowed_by(own["meta"]))
+        lender = Lender(own["passage_id"], excerpt(context, characters), questions, borrowed_by(own["meta"]))
         yield own["domain"], own["op"] == ORIGINAL, lender
 
 
-def _excerpt(context: str, characters: int) -> str:
+def excerpt(context: str, characters: int) -> str:
     if len(context) <= characters:
         return context
     return context[: context.rfind(". ", 0, characters) + 1 or characters]

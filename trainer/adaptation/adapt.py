@@ -104,7 +104,7 @@ def _adapt(
 ) -> tuple[CandidateModel, Readings, dict[str, Any]]:
     """The model to save, the answers that it was scored by, and its record."""
     text = without_held_out(unlabelled, given.held_out)
-    whole = Steps(with_searches(given, text, options.lang), options, journal, given.held_out)
+    whole = Steps(with_searches(given, text), options, journal, given.held_out)
     plan = journal.once("plan", lambda: make_plan(whole, model))
     model, costs, sizes = model or plan["model"], Costs(*plan["costs"]), Sizes(*plan["sizes"])
     steps = replace(whole, split=whole.split.reduced_to(sizes.runs, sizes.val))

@@ -25,9 +25,9 @@ _ENOUGH_ROWS = 384
 _TEACHING_SHARE = 0.5
 
 
-def with_searches(split: Split, unlabelled: pa.Table | None, lang: str | None) -> Split:
+def with_searches(split: Split, unlabelled: pa.Table | None) -> Split:
     """The split, with wrong passages beside the own passage of its held-out questions."""
-    options: dict[str, Any] = {"most": _MOST_SEARCHED, "unlabelled": unlabelled, "lang": lang}
+    options: dict[str, Any] = {"most": _MOST_SEARCHED, "unlabelled": unlabelled}
     val, folds = with_wrong_passages(split.val, beside=split.train, **options), []
     for fold in split.folds:
         folds.append(Fold(fold.train, val[: len(fold.val)]))

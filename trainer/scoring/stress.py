@@ -63,7 +63,7 @@ def stress(
 
         copies, skipped = _copies(sample, list(descriptions), given)
         further = labelled.sample(size + _FURTHER_QUESTIONS)[size:]
-        listed = with_wrong_passages(sample, beside=further, lang=given.lang)
+        listed = with_wrong_passages(sample, beside=further)
         originals = readings_of(listed, "as they are, and on wrong passages")
         absent = readings_of(copies.pop(_ABSENT), descriptions[_ABSENT]) if _ABSENT in copies else None
 
@@ -162,7 +162,7 @@ def _search_notes(search: Mapping[str, Estimate], sample: Questions) -> list[str
     answerable, searched = sample.index["answerable"].sum(), search["score"].questions if search else 0
     note = (
         f"The search score leaves out {answerable - searched:,} of {answerable:,} answerable questions, "
-        "for which no other passage surely lacks the answer."
+        "for which no other passage was found to lack the answer."
     )
     return [note] if searched < answerable else []
 

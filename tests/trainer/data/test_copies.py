@@ -1,7 +1,5 @@
 from pathlib import Path
 
-import pytest
-
 from trainer.data import copies
 from trainer.data.copies import with_wrong_passages
 from trainer.data.loading import load
@@ -9,11 +7,10 @@ from trainer.data.loading import load
 HELPDESK = Path(__file__).parents[3] / "datasets" / "helpdesk"
 
 
-@pytest.mark.parametrize("lang", [None, "sw"])
-def test_wrong_passages_lack_the_answer_in_any_language(lang, monkeypatch):
+def test_wrong_passages_lack_the_answer(monkeypatch):
     monkeypatch.setattr(copies, "_MOST_LENDERS", 30)
     questions = load(HELPDESK / "test.csv")
-    listed = with_wrong_passages(questions, most=20, beside=load(HELPDESK / "train.csv"), lang=lang)
+    listed = with_wrong_passages(questions, most=20, beside=load(HELPDESK / "train.csv"))
     assert [q.id for q in listed] == [q.id for q in questions]
     searched = [q for q in listed if q.passages[1:]]
     assert len(searched) > 15
