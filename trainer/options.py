@@ -91,6 +91,7 @@ class ReaderOptions(ModelOptions):
     max_answer_tokens: PositiveInt | None = None
     no_answer: Literal["never"] | FiniteFloat | None = None
     decoder: Decoder | None = None
+    punctuate: bool | None = None
 
     @property
     def reader_options(self) -> dict[str, Any]:
@@ -182,7 +183,7 @@ class AdaptOptions(ModelOptions, AbstainingOptions, ScoringOptions):
     @property
     def running(self) -> dict[str, Any]:
         """The options that every model of the run is loaded with."""
-        return self.model_dump(include=set(ModelOptions.model_fields))
+        return self.model_dump(include=set(ModelOptions.model_fields)) | {"punctuate": True}
 
 
 Checked = TypeVar("Checked", bound=BaseModel)

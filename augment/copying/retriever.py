@@ -25,6 +25,9 @@ class Retriever:
             for text in sorted({*asked, *further}, key=passage_id)
         )
 
+    def __len__(self) -> int:
+        return len(self._collection.lenders)
+
     def wrong_passages(self, question: str, context: str, answers: Iterable[str]) -> Iterator[str]:
         """The passages without any of these answers, nearest first. `context` is the one that has them."""
         judge = Judge(self._collection, question, answers, self._collection.stems_of(context))

@@ -73,8 +73,9 @@ def _decoy(
 def _other_subject(text: str, passage: Passage, rng: random.Random) -> dict[Span, _Lent]:
     """Swap every name and year, or else the rarest noun. Empty where the subject would stay the same."""
     changes = {span: other_name(text[slice(*span)], passage, rng) for span in names_in(text, passage)}
-    # A name that the passage lacks may be beside the point, so swapping it is not enough.
-    if all(passage.stems.isdisjoint(content_stems(text[slice(*span)])) for span in changes):
+    # A name that the passage lacks may be beside the point, and one in brackets only repeats the subject.
+    names = (text[start:end] for start, end in changes if not text[:start].endswith("("))
+    if all(passage.stems.isdisjoint(content_stems(name)) for name in names):
         nouns = [
             span
             for span in _nouns(text, passage)

@@ -117,7 +117,7 @@ def _adapt(
     half = journal.once("divide the time", lambda: (journal.left - testing) / 2 - validating)
     strategy, base = Strategy(steps, model, sizes, text, 2 * half), model
     if options.teaching_model:
-        distillation = Distillation(steps, options.teaching_model, start, costs, text, write)
+        distillation = Distillation(steps, options.teaching_model, start, costs, sizes.rows, text, write)
         base = distillation.run(
             journal.left - testing - 2 * (validating + sizes.runs * sizes.run_seconds(costs))
         )

@@ -10,11 +10,11 @@ from trainer.options import FinetuneOptions
 _VALIDATED, _TESTED = 5, 3
 _VALIDATION_SHARE = 0.2
 _TEST_SHARE = 0.3
-# A full run has about this many rows, in whole passes over the questions.
-_ROWS_TO_SEE = 1152
-_FEWEST_PASSES, _MOST_PASSES = 3, 12
+# A full run has about this many tokens, within these numbers of passes over the questions.
+_TOKENS_TO_SEE = 100_000
+_FEWEST_PASSES, _MOST_PASSES = 2, 12
 _STEP_ROWS = FinetuneOptions.model_fields["batch_size"].default
-_MOST_SEEDS = 3
+_MOST_SEEDS = 2
 # A run's model is loaded and saved to train it, and again to average it.
 _RUN_HANDLING = 2
 
@@ -24,9 +24,9 @@ def reading_seconds(seconds: float) -> tuple[float, float]:
     return _VALIDATION_SHARE * seconds / _VALIDATED, _TEST_SHARE * seconds / _TESTED
 
 
-def full_run(questions: int) -> int:
+def full_run(questions: int, row_tokens: float) -> int:
     """The rows of a run that has all the time that it needs."""
-    return questions * min(max(round(_ROWS_TO_SEE / questions), _FEWEST_PASSES), _MOST_PASSES)
+    return min(max(round(_TOKENS_TO_SEE / row_tokens), _FEWEST_PASSES * questions), _MOST_PASSES * questions)
 
 
 class Sizes(NamedTuple):
@@ -39,16 +39,16 @@ class Sizes(NamedTuple):
 
     @classmethod
     def within(
-        cls, seconds: float, costs: Costs, train: int, folds: int, val: int, test: int
+        cls, seconds: float, costs: Costs, full: int, folds: int, val: int, test: int
     ) -> "Sizes | None":
-        """Full runs, as many as fit; or else shorter ones. None where even those would teach nothing."""
-        sizes = cls(val, test, 0, full_run(train))
+        """Runs of `full` rows, as many as fit; or else shorter ones. None where those would teach nothing."""
+        sizes = cls(val, test, 0, full)
         half = (seconds - sizes.scoring_seconds(costs)) / 2
         # Two folds are the fewest with which every question is learnt by some run.
         fewest, most = (2, folds) if folds > 1 else (1, _MOST_SEEDS)
         runs = min(most, max(fewest, int(half / sizes.run_seconds(costs))))
         rows = min(sizes.rows, int((half / runs - _RUN_HANDLING * costs.handling) / costs.training))
-        return cls(val, test, runs, rows) if rows >= min(train, _STEP_ROWS) else None
+        return cls(val, test, runs, rows) if rows >= min(full, _STEP_ROWS) else None
 
     def run_seconds(self, costs: Costs) -> float:
         return _RUN_HANDLING * costs.handling + self.rows * costs.training
@@ -76,12 +76,12 @@ class Sizes(NamedTuple):
 
 
 def fewest_minutes(
-    costs: Costs, train: int, folds: int, val: int, test: int, usable: float, spent: float
+    costs: Costs, full: int, folds: int, val: int, test: int, usable: float, spent: float
 ) -> int:
     def fits(seconds: float) -> bool:
         for_val, for_test = reading_seconds(seconds)
         samples = _sample_size(val, costs.validation, for_val), _sample_size(test, costs.test, for_test)
-        return Sizes.within(seconds, costs, train, folds, *samples) is not None
+        return Sizes.within(seconds, costs, full, folds, *samples) is not None
 
     minutes = math.ceil(spent / 60)
     while not fits(60 * minutes * usable - spent):

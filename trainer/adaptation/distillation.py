@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 import pyarrow as pa
 
-from trainer.adaptation.budget import full_run
+from trainer.adaptation.rows import repeated
 from trainer.adaptation.speed import Costs
 from trainer.adaptation.steps import CandidateModel, Steps
-from trainer.adaptation.strategy import repeated
 from trainer.adaptation.tuning import clean_scores
 from trainer.data.loading import load
 from trainer.data.writing import NothingToWriteError, Write
@@ -43,6 +42,7 @@ class Distillation:
     teacher: str
     student: CandidateModel
     costs: Costs
+    run_rows: int
     unlabelled: pa.Table | None
     write: Write | None
     # What was done or left out, in words.
@@ -97,7 +97,7 @@ class Distillation:
         for_training = max(seconds / 2, seconds - len(fold.val) * costs.validation)
         count = steps.journal.once(
             "size the teacher",
-            lambda: max(1, min(full_run(len(fold.train)) // 2, int(for_training / costs.training))),
+            lambda: max(1, min(self.run_rows, int(for_training / costs.training))),
         )
         rows = repeated(fold.train, count, np.random.default_rng(steps.options.seed))
         trained = steps.train("the teacher", self.teacher, lambda: rows, for_training)

@@ -42,12 +42,13 @@ def make_plan(steps: Steps, model: str | None) -> dict[str, Any]:
     train, share = len(split.folds[0].train), 1 - _TEACHING_SHARE * bool(teacher)
     for name in [model] if model else [BEST_READER, QUICK_READER]:
         val, test = map(Scoring, (split.val, split.test), reading_seconds(share * journal.left))
-        costs, validated, tested = measure(name, split.train, val, test, **steps.options.running)
-        sizes = Sizes.within(share * journal.left, costs, train, len(split.folds), validated, tested)
-        if sizes and sizes.rows >= min(_ENOUGH_ROWS, full_run(train)):
+        costs, row_tokens, validated, tested = measure(name, split.train, val, test, **steps.options.running)
+        full = full_run(train, row_tokens)
+        sizes = Sizes.within(share * journal.left, costs, full, len(split.folds), validated, tested)
+        if sizes and sizes.rows >= min(_ENOUGH_ROWS, full):
             break
     if not sizes:
-        counts = train, len(split.folds), len(split.val), len(split.test or ())
+        counts = full, len(split.folds), len(split.val), len(split.test or ())
         needed = fewest_minutes(costs, *counts, share * USABLE_SHARE, journal.spent)
         raise TrainerError(
             f"--minutes {steps.options.minutes:g} is too short for {name} and this data on this machine. "

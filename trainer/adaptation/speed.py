@@ -7,7 +7,7 @@ from typing import NamedTuple, Unpack
 
 import torch
 
-from trainer.data.questions import Questions
+from trainer.data.questions import Question, Questions
 from trainer.keywords import ReaderKeywords
 from trainer.model.reader import Reader
 from trainer.model.windows import Windower
@@ -43,18 +43,31 @@ class Scoring(NamedTuple):
     seconds: float
 
 
+class Measured(NamedTuple):
+    """The costs, the mean length of a training row, and the sizes of the samples that the costs hold for."""
+
+    costs: Costs
+    row_tokens: float
+    val: int
+    test: int
+
+
+def training_tokens(row: Question, windower: Windower) -> int:
+    """An epoch sees the window with the answer, and two others."""
+    return sum(map(len, windower.cut(row.question, row.context)[:3]))
+
+
 def measure(
     model: str, train: Questions, val: Scoring, test: Scoring, **options: Unpack[ReaderKeywords]
-) -> tuple[Costs, int, int]:
-    """The costs, and the sizes of the validation and test samples that they hold for."""
+) -> Measured:
     Reader(model, **options)  # the first load may be a download
     began = time.monotonic()
     reader = Reader(model, **options)
     # Each run loads its model, hashes it and saves it.
     handling = 1 + 4 * (time.monotonic() - began)
 
-    cut = [reader.windower.cut(q.question, q.context) for q in train.sample(_SAMPLE)]
-    windows, network = cycle(its_windows[0] for its_windows in cut), reader.network
+    sample, network = train.sample(_SAMPLE), reader.network
+    windows = cycle([reader.windower.cut(q.question, q.context)[0] for q in sample])
 
     @torch.no_grad()
     def read_some() -> int:
@@ -67,11 +80,11 @@ def measure(
     while (seconds := time.monotonic() - began) < _TIMED_SECONDS:
         tokens += read_some()
     each = seconds / tokens
-    # An epoch sees the window with the answer, and two others.
-    trained = fmean(sum(map(len, its_windows[:3])) for its_windows in cut)
+    row_tokens = fmean(training_tokens(row, reader.windower) for row in sample)
     val_count, val_cost = _sample_within(val, reader.windower, each)
     test_count, test_cost = _sample_within(test, reader.windower, each)
-    return Costs(_TRAINING_COST * trained * each, val_cost, test_cost, handling), val_count, test_count
+    costs = Costs(_TRAINING_COST * row_tokens * each, val_cost, test_cost, handling)
+    return Measured(costs, row_tokens, val_count, test_count)
 
 
 def _sample_within(scoring: Scoring, windower: Windower, a_token: float) -> tuple[int, float]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, get_args
 
 from trainer.adaptation.journal import Journal
-from trainer.adaptation.tuning import cases_of, clean_scores, tune
+from trainer.adaptation.tuning import cases_in_use, clean_scores, tune
 from trainer.data.holdout import Split
 from trainer.data.leaks import Leaks
 from trainer.data.questions import Questions
@@ -42,7 +42,7 @@ class CandidateModel(NamedTuple):
         return self.options | {
             "no_answer": "never" if threshold is None else threshold,
             "calibration": calibration,
-            "precisions": cases_of(self.validation).precisions(),
+            "precisions": cases_in_use(self.validation).precisions(),
         }
 
 

@@ -1,6 +1,5 @@
 """Fit a reader: several short runs, their mean, and perhaps half of the way back. docs/adapt.md has why."""
 
-import math
 import time
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -9,14 +8,13 @@ import numpy as np
 import pyarrow as pa
 
 from trainer.adaptation.budget import Sizes
+from trainer.adaptation.rows import repeated, with_copies
 from trainer.adaptation.steps import CandidateModel, Steps
 from trainer.adaptation.tuning import merit
-from trainer.data.copies import augmented
 from trainer.data.questions import Questions
+from trainer.model.windows import Windower
 from trainer.training.occurrences import Place, likeliest_occurrences, with_spans
 
-# Copies with an answer may take this share of a robust run's rows, and so may copies without one.
-_COPIES_SHARE = 1 / 3
 # Choosing among each answer's occurrences may take this share of the time for training.
 _CHOOSING_SHARE = 0.1
 
@@ -57,7 +55,7 @@ class Strategy:
         chosen = halfway._replace(name=name) if goes_back else mean
         how = [
             f"the mean of {len(runs)} runs of" if runs[1:] else "one run of",
-            f"{self.sizes.rows:,} rows",
+            f"{self.sizes.rows:,} rows" + "' worth of excerpts" * robust,
             "(cut short for time)" * any(run.was_cut_short for run in trained),
             "with copies by --preset robust" * robust,
         ]
@@ -69,26 +67,15 @@ class Strategy:
         return chosen
 
     def _rows(self, number: int, seed: int, moved: dict[int, list[Place]], robust: bool) -> Questions:
-        folds, count, rng = self.steps.split.folds, self.sizes.rows, np.random.default_rng(seed)
+        steps, folds = self.steps, self.steps.split.folds
         given = with_spans(folds[number % len(folds)].train, moved)
-        copies = given[:0]
-        if robust:
-            originals, wanted = given.originals_or_all, int(_COPIES_SHARE * count)
-            if len(originals) > count:
-                originals = originals[np.sort(rng.permutation(len(originals))[:count])]
-            n_aug = max(1, math.ceil(2 * wanted / len(originals)))
-            copies = augmented(
-                originals,
-                self.steps.options.lang,
-                preset="robust",
-                n_aug=n_aug,
-                seed=seed,
-                unlabelled=self.unlabelled,
-            )
-            copies = copies[rng.permutation(len(copies))]
-            answerable = copies.index["answerable"]
-            copies = copies[answerable][:wanted] + copies[~answerable][:wanted]
-        return copies + repeated(given, count - len(copies), rng)
+        if not robust:
+            return repeated(given, self.sizes.rows, np.random.default_rng(seed))
+        return with_copies(given, self.sizes.rows, self._windower, seed, steps.options.lang, self.unlabelled)
+
+    @cached_property
+    def _windower(self) -> Windower:
+        return self.steps.reader(self.start).windower
 
     @cached_property
     def _occurrences(self) -> dict[int, list[Place]]:
@@ -98,10 +85,3 @@ class Strategy:
             return list(likeliest_occurrences(originals, self.steps.reader(self.start), deadline).items())
 
         return dict(self.steps.journal.once("choose occurrences", choose))
-
-
-def repeated(questions: Questions, count: int, rng: np.random.Generator) -> Questions:
-    """`count` rows, in passes over the questions. Where a pass is cut short, originals come before copies."""
-    order = rng.permutation(len(questions))
-    order = order[np.argsort(~questions.index["original"][order], kind="stable")]
-    return questions[np.resize(order, count)]

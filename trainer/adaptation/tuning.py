@@ -1,12 +1,15 @@
 """Choose a model's decoder, calibration and threshold on its held-out answers, and say how good it is."""
 
+import json
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 
+from trainer.data.questions import SEARCHED
 from trainer.model.calibration import Calibration
 from trainer.model.reader import threshold_for
 from trainer.options import AbstainingOptions, Decoder
-from trainer.scoring.readings import Readings
+from trainer.scoring.readings import Found, Readings
 from trainer.scoring.scores import Scores
 from trainer.scoring.thresholds import Cases
 
@@ -14,6 +17,11 @@ from trainer.scoring.thresholds import Cases
 _ENOUGH_UNANSWERABLE = 0.1
 # Fewer questions with wrong passages than this cannot speak for a larger number that have none.
 _ENOUGH_SEARCHABLE = 20
+# A retriever in use searches about this many passages or more. In trials on validation questions, each
+# doubling of the collection raised the lead of the most tempting wrong passage by one logit.
+_USUAL_COLLECTION = 1000
+# Those trials went no further than two doublings.
+_MOST_DOUBLINGS = 2
 
 
 def tune(by_decoder: Mapping[Decoder, Readings]) -> tuple[Decoder, Readings]:
@@ -24,7 +32,7 @@ def tune(by_decoder: Mapping[Decoder, Readings]) -> tuple[Decoder, Readings]:
 
 def with_users_rule(readings: Readings, options: AbstainingOptions) -> Readings:
     """A precision that is out of reach gets the strictest threshold that was measured."""
-    if options.precision_target is not None and (precisions := cases_of(readings).precisions()):
+    if options.precision_target is not None and (precisions := cases_in_use(readings).precisions()):
         threshold = threshold_for(options.precision_target, precisions)
         return replace(readings, threshold=precisions[-1][1] if threshold is None else threshold)
     if options.no_answer is not None:
@@ -57,11 +65,23 @@ def cases_of(readings: Readings) -> Cases:
     return readings.search_cases()
 
 
+def cases_in_use(readings: Readings) -> Cases:
+    """Those cases, with wrong passages from a small collection made as tempting as a larger one's."""
+
+    def in_use(found: Found, searched: int) -> Found:
+        rise = min(max(math.log2(_USUAL_COLLECTION / searched), 0), _MOST_DOUBLINGS)
+        raised = [each._replace(lead=each.lead + rise) for each in found.others]
+        return Found(found.alone + raised, own=0)
+
+    sizes = (json.loads(question.meta).get(SEARCHED, _USUAL_COLLECTION) for question in readings.questions)
+    return cases_of(replace(readings, found=list(map(in_use, readings.found, sizes))))
+
+
 def _with_tuned_rule(readings: Readings) -> Readings:
-    cases = cases_of(readings)
+    cases = cases_in_use(readings)
     calibrated = replace(readings, calibration=Calibration.fit(cases.candidates, cases.right))
     has_absent = readings.questions.has_unanswerable or readings.searchable.any()
     if not readings.questions.index["answerable"].any():
         # With one kind of case alone, tuning would say "always" or "never".
         return replace(readings, threshold=0.0)
-    return replace(calibrated, threshold=cases_of(calibrated).best_threshold() if has_absent else None)
+    return replace(calibrated, threshold=cases_in_use(calibrated).best_threshold() if has_absent else None)

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from trainer.data.loading import load
 from trainer.data.plugin import plugin
-from trainer.data.questions import PASSAGES, Question, Questions
+from trainer.data.questions import PASSAGES, SEARCHED, Question, Questions
 from trainer.data.writing import to_table
 
 # The search score sets a question's own passage among this many others.
@@ -52,6 +52,7 @@ def with_wrong_passages(
             return question
         found = retriever.wrong_passages(question.question, question.context, question.golds)
         others = list(islice(found, WRONG_PASSAGES))
-        return question.with_meta(**{PASSAGES: [question.context, *others]}) if others else question
+        entries = {PASSAGES: [question.context, *others], SEARCHED: len(retriever)}
+        return question.with_meta(**entries) if others else question
 
     return Questions.spool(map(listed, questions, questions.index["wording"].tolist()))

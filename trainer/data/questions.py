@@ -19,6 +19,8 @@ ORIGINAL = "original"
 MODEL_LABELLED = "model-labelled"
 TEACHER_SCORES = "teacher-scores"
 PASSAGES = "passages"
+# Where those were found here, and not given: the number of passages that were searched for them.
+SEARCHED = "searched-passages"
 # The key of `meta` under which a copy lists the passages that it borrowed from, and its question's first
 # wording. The four operations that neither borrow nor reword need no such record.
 MADE_FROM = "made-from"

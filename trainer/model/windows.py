@@ -96,8 +96,8 @@ class Windower:
     panics on a very long question.
     """
 
-    def __init__(self, tokenizer: Tokenizer, max_length: int, overlap: int) -> None:
-        self.max_length, self.overlap = max_length, overlap
+    def __init__(self, tokenizer: Tokenizer, max_length: int, overlap: int, punctuates: bool = False) -> None:
+        self.max_length, self.overlap, self.punctuates = max_length, overlap, punctuates
         self._tokenizer = Tokenizer.from_str(tokenizer.to_str())
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
@@ -127,11 +127,11 @@ class Windower:
 
     def prepare(self, pairs: Sequence[tuple[str, str]]) -> None:
         """Tokenise each (question, context) on all cores, so that `cut` finds it ready."""
-        self._heads.fill(question.strip() for question, _ in pairs)
+        self._heads.fill(self._as_read(question) for question, _ in pairs)
         self.passage.fill(context for _, context in pairs)
 
     def cut(self, question: str, context: str) -> list[Window]:
-        passage, head = self.passage(context), self._heads(question.strip())
+        passage, head = self.passage(context), self._heads(self._as_read(question))
         width, count = self.width(question), len(passage.ids)
         firsts = range(0, max(count - self.overlap, 1), width - self.overlap)
         return [Window(head, passage, first, min(first + width, count), self._closing) for first in firsts]
@@ -144,7 +144,14 @@ class Windower:
 
     def width(self, question: str) -> int:
         """How many tokens of a passage fit beside this question."""
-        return self.max_length - len(self._heads(question.strip())) - len(self._closing)
+        return self.max_length - len(self._heads(self._as_read(question))) - len(self._closing)
+
+    def _as_read(self, question: str) -> str:
+        """Models learnt from written questions, and lose less on a dictated one that looks like them."""
+        question = question.strip()
+        if self.punctuates and question[-1:].isascii() and question[-1:].isalnum():
+            return f"{question[0].title()}{question[1:]}?"
+        return question
 
     def _make_head(self, question: str, encoding: Encoding) -> np.ndarray:
         asked = np.array(encoding.ids[: self._question_tokens], np.int32)

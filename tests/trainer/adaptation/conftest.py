@@ -7,5 +7,5 @@ from trainer.adaptation import budget, distillation, speed
 def quick(monkeypatch):
     monkeypatch.setattr(speed, "_TIMED_SECONDS", 0.05)
     monkeypatch.setattr(distillation, "_MOST_ASKED", 64)
-    monkeypatch.setattr(budget, "_ROWS_TO_SEE", 60)
+    monkeypatch.setattr(budget, "_MOST_PASSES", 3)
     monkeypatch.setattr(budget, "_MOST_SEEDS", 2)

@@ -98,11 +98,11 @@ def test_the_saved_model_scores_what_the_report_says(adapt):
     assert not (result.path / ".unfinished").exists()
 
 
-def test_it_learns_from_wrong_passages_and_the_plain_fine_tune_gets_as_many_rows(adapt, trained_on):
+def test_it_learns_from_wrong_passages_and_the_plain_fine_tune_does_not(adapt, trained_on):
     test = named(20, 4)
     result = adapt(named(20, 2), val=named(20, 3), test=test)
     robust, plain = trained_on[:2], trained_on[2:]
-    assert {len(run) for run in trained_on} == {60}
+    assert {len(run) for run in plain} == {60}
     assert all({"original", "absent", "spoken"} <= {q.op for q in run} for run in robust)
     assert {q.op for run in plain for q in run} == {"original"}
     held_out = {*test["context"].to_pylist(), *named(20, 3)["context"].to_pylist()}
