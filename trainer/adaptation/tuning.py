@@ -17,11 +17,11 @@ from trainer.scoring.thresholds import Cases
 _ENOUGH_UNANSWERABLE = 0.1
 # Fewer questions with wrong passages than this cannot speak for a larger number that have none.
 _ENOUGH_SEARCHABLE = 20
-# A retriever in use searches about this many passages or more. In trials on validation questions, each
-# doubling of the collection raised the lead of the most tempting wrong passage by one logit.
+# A retriever in use searches about this many passages or more.
 _USUAL_COLLECTION = 1000
-# Those trials went no further than two doublings.
-_MOST_DOUBLINGS = 2
+# Over two doublings of the collection, the lead of the most tempting wrong passage rose by about this many
+# logits for each, on the validation questions of three domains.
+_RISE_A_DOUBLING, _MOST_DOUBLINGS = 1.25, 2
 
 
 def tune(by_decoder: Mapping[Decoder, Readings]) -> tuple[Decoder, Readings]:
@@ -69,7 +69,7 @@ def cases_in_use(readings: Readings) -> Cases:
     """Those cases, with wrong passages from a small collection made as tempting as a larger one's."""
 
     def in_use(found: Found, searched: int) -> Found:
-        rise = min(max(math.log2(_USUAL_COLLECTION / searched), 0), _MOST_DOUBLINGS)
+        rise = _RISE_A_DOUBLING * min(max(math.log2(_USUAL_COLLECTION / searched), 0), _MOST_DOUBLINGS)
         raised = [each._replace(lead=each.lead + rise) for each in found.others]
         return Found(found.alone + raised, own=0)
 

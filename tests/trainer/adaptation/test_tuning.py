@@ -1,6 +1,7 @@
 from tests.tiny import toy
 from trainer.adaptation.tuning import tune
 from trainer.data.loading import load
+from trainer.data.questions import SEARCHED, Questions
 from trainer.model.decoding import Candidate
 from trainer.scoring.readings import Found, Readings
 
@@ -11,3 +12,18 @@ def test_a_few_questions_with_wrong_passages_do_not_set_the_threshold_for_all():
     found[0].candidates.append(Candidate("wrong", 0, 1, 8.5, 0.0))
     _, tuned = tune({"likeliest": Readings(questions, found)})
     assert tuned.scores_alone().answered.all()
+
+
+def test_wrong_passages_from_a_small_collection_give_a_stricter_rule():
+    def tuned(**meta):
+        questions = Questions.spool(q.with_meta(**meta) for q in load(toy(40, 2)))
+        found = [
+            Found([Candidate(q.golds[0], 0, 1, 8 + n / 10, 0.0), Candidate("no", 0, 1, 1 + n / 10, 0.0)], 0)
+            for n, q in enumerate(questions)
+        ]
+        return tune({"likeliest": Readings(questions, found)})[1]
+
+    given, large, small = tuned(), tuned(**{SEARCHED: 5000}), tuned(**{SEARCHED: 60})
+    assert small.threshold < large.threshold == given.threshold
+    wrong = given.found[0].others[0]
+    assert small.calibration.answer(wrong, 0).score < large.calibration.answer(wrong, 0).score
