@@ -12,7 +12,7 @@ from typing import Any
 from trainer.errors import TrainerError
 from trainer.files import AnyPath, write_text
 
-# Format 2 added the calibration and the precisions to reader.json, and so reads format 1 as it is.
+# Format 2 only added keys to reader.json, and so reads format 1 as it is.
 FORMAT_VERSION = 2
 
 READER_FILE = "reader.json"

@@ -141,6 +141,18 @@ def test_a_decoy_is_about_something_else_and_may_stand_anywhere():
     assert places == {0, 1, 2, 3}
 
 
+def test_a_decoy_does_not_keep_the_subject_and_swap_only_its_acronym():
+    context = "The stone pier (SPB) was designed by Maria Olsen. Ships bring timber."
+    rows = made(
+        "decoy",
+        context,
+        {"Who designed the stone pier (SPB)?": ["Maria Olsen"]},
+        {"See the bridge.": {"Why?": []}},
+    )
+    assert rows
+    assert all(row["context"].count("stone pier") == 1 for row in rows)
+
+
 def test_a_decoy_suits_a_passage_in_lower_case():
     rows = made(
         "decoy", PIER.lower(), {"when was the pier designed": ["1887"]}, {"see the bridge.": {"Why?": []}}

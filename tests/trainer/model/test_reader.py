@@ -8,6 +8,7 @@ import pytest
 import trainer
 from tests.tiny import toy
 from trainer.errors import TrainerError
+from trainer.model.folder import write_record
 
 QUESTION = "where is the lamp?"
 RIGHT = "sheep graze the lamp is in the attic green fields slowly today"
@@ -66,6 +67,20 @@ def test_the_top_answers_are_distinct_and_best_first(abstaining_model, decoder):
 def test_anything_but_text_is_refused(reader, passages):
     with pytest.raises(TrainerError, match="strings, not"):
         reader.answer(QUESTION, passages)
+
+
+def test_a_stored_setting_punctuates_a_dictated_question(abstaining_model, tmp_path):
+    def read_as(reader, question):
+        return reader.windower.cut(question, "the lamp is in the attic")[0].ids.tolist()
+
+    plain = trainer.Reader(abstaining_model)
+    model = shutil.copytree(abstaining_model, tmp_path / "model")
+    write_record(model / "reader.json", trainer.Reader(model, punctuate=True).settings(None))
+    written = read_as(plain, "Where is the lamp?")
+    assert read_as(plain, "where is the lamp") != written
+    assert read_as(trainer.Reader(model), "where is the lamp ") == written
+    assert read_as(trainer.Reader(model), "Where is the lamp?") == written
+    assert read_as(trainer.Reader(model, punctuate=False), "where is the lamp") != written
 
 
 def test_a_precision_target_picks_a_measured_threshold(abstaining_model, tmp_path):
