@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from augment.lexicon.english import with_ed
 from augment.lexicon.inflection import BASE, Inflector
 from augment.lexicon.word_classes import IRREGULAR_VERBS, WordClass, by_ending
-from augment.lexicon.wordnet import WordNet
+from augment.lexicon.wordnet import Sense, WordNet
 
 # These are the numbers of WordNet's lexicographer files.
 _CATEGORIES = {14: "group", 18: "person", 23: "measure", 28: "time"}
@@ -39,16 +39,20 @@ def word_classes(wordnet: WordNet) -> dict[str, WordClass]:
 
 
 def _uses(wordnet: WordNet) -> Iterator[tuple[str, float, WordClass]]:
-    """Yield each form with how often its lemma was seen. A sense that was never seen counts a little."""
+    """Yield each form, with how often its lemma was seen."""
     inflector = Inflector(wordnet)
     for (lemma, part), senses in sorted(wordnet.senses.items()):
         common = [sense for sense in senses if lemma in sense.counts]
         if not common:
             continue
-        count = sum(sense.counts[lemma] + 0.3 for sense in common)
+        count = _count(lemma, common)
         forms = inflector.forms(lemma, part)
         if part != "v":
             category = _CATEGORIES.get(common[0].category, "")
+            # A "mutation" is first a mutant, but seldom a person.
+            alike = [sense for sense in common if sense.category == common[0].category]
+            if category == "person" and 2 * _count(lemma, alike) < count:
+                category = ""
             for name, form in forms.items():
                 yield form, count, WordClass(_LETTERS[part, name], "", category)
             continue
@@ -58,6 +62,11 @@ def _uses(wordnet: WordNet) -> Iterator[tuple[str, float, WordClass]]:
         for form, letter in {past: "E", participle: "D" if past == participle else "K"}.items():
             if form != lemma:
                 yield form, count, WordClass(letter, lemma)
+
+
+def _count(lemma: str, senses: list[Sense]) -> float:
+    """A sense that was never seen counts a little."""
+    return sum(sense.counts[lemma] + 0.3 for sense in senses)
 
 
 def _commonest(uses: list[tuple[float, WordClass]]) -> WordClass:

@@ -81,6 +81,10 @@ class WordClass(NamedTuple):
     category: str = ""
 
 
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 def by_ending(word: str) -> WordClass:
     """Guess the class of a word that the table lacks. The table leaves out those that this gets right."""
     if word.endswith("ly"):
