@@ -118,7 +118,7 @@ class Passage(Analysed):
     def entities(self) -> Sequence[Entity]:
         """Names, numbers and dates: by the tagger if it finds any, and otherwise by rules for English."""
         tagged = [each for each in self.analyser.tags(self.text).entities if each.end <= len(self._prose)]
-        return tuple(tagged or (find_entities(self.text, self.sentences) if self.is_english else ()))
+        return tuple(tagged or (find_entities(self._prose) if self.is_english else ()))
 
     @cached_property
     def parts_of_speech(self) -> dict[int, str]:

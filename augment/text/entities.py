@@ -1,22 +1,18 @@
 """Find the names, numbers and dates in English text by rule, where there is no tagger."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
-import regex
-
 from augment import lexicon
-from augment.lexicon.english import FUNCTION_WORDS, NEGATIONS, NUMBER_WORDS
-from augment.text.sentences import WORD
-from augment.text.spans import Ranges, Span
+from augment.lexicon import names
+from augment.lexicon.word_classes import FUNCTION_CLASSES, word_class, word_set
 
 
 class Entity(NamedTuple):
-    """`kind` is person, place, organisation, nationality, acronym, code, name, term, date or number.
-
-    A name is of no known kind. A term is ordinary words in capitals, such as "Privacy Policy".
-    """
+    """`kind` is person, place, organisation, code, date or number, or "name" where it is not known."""
 
     start: int
     end: int
@@ -31,68 +27,68 @@ MONTHS = _words("January February March April May June July August September Oct
 WEEKDAYS = _words("Monday Tuesday Wednesday Thursday Friday Saturday Sunday")
 SMALL_NUMBERS = _words("two three four five six seven eight nine ten eleven twelve")
 YEAR = r"(?:1\d|20)\d\d"
-_MONTH = "|".join(MONTHS)
+_MONTH, _DAY = f"(?:{'|'.join(MONTHS)})", r"\d\d?(?:st|nd|rd|th)?"
+DATE = rf"{_DAY} {_MONTH}(?:(?: ?,)? {YEAR})?|{_MONTH}(?: {_DAY}\b)?(?: ?,)? {YEAR}|{_MONTH} {_DAY}|{YEAR}"
 _ALONE, _UNTOUCHED = r"(?<![\w.,:/#-])", r"(?![\w/-]|[.,:]\d)"
-_DATE = regex.compile(
-    rf"{_ALONE}(?:\d\d? (?:{_MONTH})(?:,? {YEAR})?|(?:{_MONTH})(?: \d\d?(?:st|nd|rd|th)?\b)?,? {YEAR}"
-    rf"|(?:{_MONTH}) \d\d?|(?<=\b(?:[Ii]n|of|until|since) )(?:{_MONTH})"
-    rf"|{'|'.join(WEEKDAYS)}|{YEAR}|Christmas|Easter|Thanksgiving|Halloween){_UNTOUCHED}"
-)
-_NUMBER = regex.compile(
-    rf"{_ALONE}[$£€]?(?:[0-9]{{1,9}}(?:,[0-9]{{3}}){{0,3}}(?:\.[0-9]{{1,6}})?"
-    rf"|{'|'.join(SMALL_NUMBERS)}){_UNTOUCHED}"
-    # The number of an item in a list is no quantity.
-    r"(?!(?<=(?:^|\n|[.:] |\()\d\d?)[.)])"
+_NUMBER = (
+    rf"[$£€]?(?:[0-9]{{1,9}}(?:,[0-9]{{3}}){{0,3}}(?:\.[0-9]{{1,6}})?|{'|'.join(SMALL_NUMBERS)}){_UNTOUCHED}"
     r"(?: (?:hundred|thousand|million|billion)\b)?(?: ?%| percent\b)?"
 )
-TITLES = frozenset(
-    _words(
-        "Mr Mrs Ms Miss Dr Prof Professor Sir Lady Lord King Queen President Captain Aunt Uncle "
-        "Doctor Commissioner Commandant Lieutenant Sergeant Colonel Officer Agent Senator Governor"
-    )
+_NAME_WORD = r"(?:[A-Z]\.(?:[A-Z]\.)*(?= ?[A-Z][a-z])|[A-ZÀ-ÖØ-Þ]\w*(?:(?:[-&]|['’](?!s\b))\w+)*)"
+_PARTICLES = _words("de del da di du van von der bin al")
+_NAME = rf"{_NAME_WORD}(?: (?:(?:{'|'.join(_PARTICLES)}|-|&) )?{_NAME_WORD})*"
+# A search that begins with the gap before a word skips most characters, and most words fail the next test.
+_ENTITY = re.compile(
+    rf"\W(?=[A-ZÀ-Þ0-9$£€]|t(?:w|en|hree)|f(?:our|ive)|s(?:ix|even)|nine|e(?:ight|leven))"
+    rf"(?:{_ALONE}(?:(?P<date>{DATE}){_UNTOUCHED}|(?P<number>{_NUMBER}))|(?P<name>{_NAME}))"
 )
-_PARTICLES = frozenset(_words("of de del da van von der"))
-_KIND_BY_WORD = {
-    **dict.fromkeys(
-        _words(
-            "University College School Institute Company Inc Ltd LLC Corporation Group Association Society "
-            "Council Commission Department Agency Bank Party Club Records Pictures Studios Organization Army"
-        ),
-        "organisation",
-    ),
-    **dict.fromkeys(
-        _words(
-            "River Lake Sea Ocean Bay Mount Mountains Island Islands City County Province Street Road Park "
-            "Valley States Kingdom Republic Hotel San Los New North South East West"
-        ),
-        "place",
-    ),
-}
-_BEFORE_PLACE = regex.compile(r"\b(?:[Ii]n|near|across|throughout) $")
-_BEFORE_PERSON = regex.compile(
-    rf"\b(?:(?:{'|'.join(sorted(TITLES))})\.?|wife|husband|son|daughter|brother|sister|father|mother|friend"
-    r"|author|director|(?:directed|written) by|tells|asks|asked|told|meets|married),? $"
+
+SURNAME_TITLES = word_set(
+    "Mr Mrs Ms Miss Dr Prof Professor President Senator Sen Rep Governor Gov Mayor Judge Captain Capt "
+    "Lieutenant Lt Sergeant Sgt Colonel Col Gen Detective Inspector Minister Chancellor"
 )
-_AFTER_PERSON = regex.compile(
-    r",? (?:who|said|says|tells|told|asks|asked|wrote|decides|died|was born|and (?:his|her))\b| \(born"
-    r"|['’]s (?:wife|husband|son|daughter|brother|sister|father|mother|friend)"
+_ROLES = SURNAME_TITLES | word_set(
+    "wife husband son daughter brother sister father mother aunt uncle cousin girlfriend boyfriend actor "
+    "actress singer songwriter author writer novelist poet composer director architect spokesman "
+    "spokeswoman historian journalist scientist physicist philosopher professor president coach attorney"
 )
-_BEFORE_THING = regex.compile(r"\b(?:[Tt]he|[Aa]n?|our|your|[Tt]his) $")
-_OPENS_CLAUSE = regex.compile(r"(?:[:\"“(\n*•-]|\d\.) ?$")
-_NATIONALITY = regex.compile(r"\w{2,}(?:ian|ican|pean|ese|ish)|French|German|Dutch|Greek|Swiss")
-_COMPOUND_ADJECTIVE = regex.compile(r"-\p{Ll}{4,}$")
-_LONGEST_NAME = 5
+TRADES = word_set(
+    "Inc Ltd LLC Corp Corporation Company Group Holdings Industries Motors Records Pictures Studios "
+    "Airlines Airways Bank Health Hospital Foundation Institute University College Laboratories"
+)
+_AFTER_PERSON = re.compile(r" ?\( ?born| was born| ?, \d\d ?,|['’]s (?:wife|husband|son|daughter)\b")
+# These follow the name of a firm or a team as well, so they count only after a known given name.
+_AFTER_SPEAKER = re.compile(r"(?: ?,)? (?:who|said|says|told|tells|asked|asks|wrote|died|and)\b")
+_BEFORE_THING = word_set("the a an at in near this these my your our")
+_BEFORE_CITY = word_set("in near outside from to")
+_BEFORE_COUNTRY = _BEFORE_CITY | word_set("of across throughout into and with between")
+_PRONOUNS = {"man": re.compile(r" [Hh](?:e|is|im)\b"), "woman": re.compile(r" (?:[Ss]he|[Hh]er)\b")}
+GENDERS = dict.fromkeys(names.MEN, "man") | dict.fromkeys(names.WOMEN, "woman")
+_CITIES = frozenset(chain.from_iterable(names.CITIES))
+_PLACES = _CITIES | frozenset(chain.from_iterable(names.COUNTRIES_AND_STATES))
+_CALENDAR = frozenset([*MONTHS, *WEEKDAYS])
+_CODE = re.compile(r"[A-Z][A-Za-z]{2,5}\d\d?[A-Za-z]?")
+_PART_OF_NAME = re.compile(r"[A-Z]\w+ of $")
+_LONGEST_PERSON = 4
 
 
-def find_entities(text: str, sentences: Sequence[Span]) -> list[Entity]:
-    """In order, and none overlaps another."""
-    dates = [Entity(match.start(), match.end(), "date") for match in _DATE.finditer(text)]
-    taken = Ranges(date[:2] for date in dates)
-    numbers = [
-        Entity(m.start(), m.end(), "number") for m in _NUMBER.finditer(text) if not taken.overlap(*m.span())
-    ]
-    names = list(_names(text, sentences, Ranges(entity[:2] for entity in dates + numbers)))
-    return sorted(dates + numbers + _with_kinds(text, names))
+def find_entities(text: str) -> list[Entity]:
+    """In order, and none overlaps another. All mentions of a person or a place have the same kind."""
+    found: list[tuple[int, int, str]] = []
+    kinds: dict[str, str] = {}
+    for match in _ENTITY.finditer(f" {text}"):
+        start, end, kind = match.start(), match.end() - 1, match.lastgroup or ""
+        if kind != "name":
+            found.append((start, end, kind))
+        elif run := _read(match["name"]):
+            name, skipped, kind, may_be = run
+            found.append((start + skipped, end, kind))
+            if may_be and name not in kinds and _is_borne_out(run, text, start + skipped, end):
+                kinds[name] = may_be
+    for name, kind in list(kinds.items()):
+        if kind != "place":
+            kinds |= dict.fromkeys(name.split()[: 1 if kind == "organisation" else None], kind)
+    return list(_with_kinds(text, found, kinds))
 
 
 def kind_by_shape(name: str) -> str | None:
@@ -104,85 +100,117 @@ def kind_by_shape(name: str) -> str | None:
     return "acronym" if 2 * sum(map(str.isupper, name)) > len(name) else None
 
 
-def _names(text: str, sentences: Sequence[Span], taken: Ranges) -> Iterator[Span]:
-    words = [list(WORD.finditer(text, *sentence)) for sentence in sentences]
-    spellings = {word[0] for sentence in words for word in sentence}
-    within = {word[0] for sentence in words for word in sentence[1:] if not _opens_clause(text, word.start())}
-    for sentence in words:
-        run: list[regex.Match] = []
-        for number, word in enumerate(sentence):
-            spelling = word[0]
-            is_name = _may_name(spelling) and not taken.overlap(*word.span())
-            if is_name and not kind_by_shape(spelling) and (not number or _opens_clause(text, word.start())):
-                # Any word has a capital at the start of a clause, so a name needs other evidence there.
-                after = sentence[number + 1][0] if number + 1 < len(sentence) else ""
-                is_name = spelling in within or (
-                    spelling.lower() not in spellings
-                    and not lexicon.is_english(spelling.lower())
-                    and (after.istitle() or _AFTER_PERSON.match(text, word.end()) is not None)
-                )
-            joins = bool(run) and text[run[-1].end() : word.start()] in (" ", ". " * (len(run[-1][0]) == 1))
-            if run and not (joins and (is_name or spelling in _PARTICLES)):
-                yield from _trimmed(run)
-                run = []
-            if is_name or run:
-                run.append(word)
-        yield from _trimmed(run)
+@lru_cache(1 << 16)
+def is_ordinary(word: str) -> bool:
+    """Whether a word with a capital is also an everyday word, as "Bill" and "Turkey" are."""
+    return lexicon.is_english(word.lower())
 
 
-def _opens_clause(text: str, start: int) -> bool:
-    return _OPENS_CLAUSE.search(text[max(0, start - 3) : start]) is not None
+class _Run(NamedTuple):
+    """What words with capitals say by themselves. The `name` begins after `skipped` characters.
+
+    may_be: the kind that the name has if the words around it agree.
+    """
+
+    name: str
+    skipped: int
+    kind: str
+    may_be: str = ""
 
 
-def _may_name(word: str) -> bool:
-    lowered = word.lower()
-    if lowered in FUNCTION_WORDS or lowered in NEGATIONS or lowered in NUMBER_WORDS or word in TITLES:
+@lru_cache(1 << 16)
+def _read(run: str) -> _Run | None:
+    words = run.split()
+    # Any word has a capital at the start of a sentence.
+    first = int(
+        words[0].istitle() and FUNCTION_CLASSES.get(words[0].lower(), "J") not in "Ju" and run != "May"
+    )
+    # A title or an office is no part of the name: "Senate Leader Harry Reid".
+    for place, word in enumerate(words[first:-1], first):
+        is_office = words[place + 1] in GENDERS and word_class(word.lower()).category == "person"
+        if word in SURNAME_TITLES or (is_office and word not in GENDERS):
+            first = place + 1
+    name = " ".join(words[first:])
+    if len(name) < 2 or name.startswith(("I'", "I’", "- ", "& ")) or name in SURNAME_TITLES:
+        return None
+    skipped = len(run) - len(name)
+    if name in _CALENDAR:
+        return _Run(name, skipped, "date")
+    if name in _PLACES:
+        return _Run(name, skipped, "name", "place")
+    if _CODE.fullmatch(name) and not _is_numbered_word(name):
+        return _Run(name, skipped, "code")
+    owner, _, trade = name.partition(" ")
+    if trade in TRADES and owner.istitle() and owner not in _PLACES and not is_ordinary(owner):
+        return _Run(name, skipped, "name", "organisation")
+    return _Run(name, skipped, "name", "person" if _has_shape_of_person(words[first:]) else "")
+
+
+def _is_numbered_word(name: str) -> bool:
+    """A list that has lost its line breaks gives "Good2" and "SIZES1", but "SET1" is a gene."""
+    letters = name.rstrip("0123456789")
+    return (name.istitle() or len(letters) > 4) and is_ordinary(letters)
+
+
+def _has_shape_of_person(words: list[str]) -> bool:
+    """An everyday word makes a name something else, such as "Victoria Station"."""
+    return len(words) <= _LONGEST_PERSON and all(
+        word in GENDERS
+        or word in names.WORDLIKE_SURNAMES
+        or word in _PARTICLES
+        or word.endswith(".")
+        or not (is_ordinary(word) or kind_by_shape(word) or word in "-&")
+        for word in words
+    )
+
+
+def _is_borne_out(run: _Run, text: str, start: int, end: int) -> bool:
+    before = text[max(0, start - 16) : start].rstrip(" ").rpartition(" ")[2]
+    if run.may_be == "organisation":
+        return True
+    if run.may_be == "place":
+        is_in_address = before.endswith(",") and text[end : end + 2].strip()[:1] in ",.)"
+        prepositions = _BEFORE_CITY if run.name in _CITIES else _BEFORE_COUNTRY
+        return before.lower() in prepositions or (is_in_address and run.name not in _CITIES)
+    if before.removesuffix(".") in _ROLES or _AFTER_PERSON.match(text, end):
+        return before.lower() not in _BEFORE_THING
+    gender = GENDERS.get(run.name.partition(" ")[0])
+    if not gender or before.lower() in _BEFORE_THING:
         return False
-    if not word[0].isalpha() or word[:2] in ("I'", "I’") or word in MONTHS:
+    # Shops and brands have people's names too: "Sara Lee cake", "Wendy's".
+    after = text[end : end + 20].split(" ", 2)
+    if after[0].startswith(("'", "’")) or (not after[0] and after[1:] and _is_noun(after[1])):
         return False
-    if word.isupper() and word.isalpha() and len(word) > 3 and lexicon.is_english(lowered):
-        # An ordinary word in capitals is emphasis, and no acronym.
-        return False
-    return word[0].isupper() or word[-1].isdigit()
+    is_full = " " in run.name
+    if is_full and (before == "by" or _AFTER_SPEAKER.match(text, end)):
+        return True
+    may_be_word = not is_full and is_ordinary(run.name) and _opens_sentence(text, start)
+    return not may_be_word and _PRONOUNS[gender].search(text) is not None
 
 
-def _trimmed(run: list[regex.Match]) -> Iterator[Span]:
-    while run and run[-1][0] in _PARTICLES:
-        run.pop()
-    if 0 < len(run) <= _LONGEST_NAME and run[-1].end() - run[0].start() > 1:
-        yield Span(run[0].start(), run[-1].end())
+def _is_noun(word: str) -> bool:
+    return word.isalpha() and word_class(word).letter in "NLn"
 
 
-def _with_kinds(text: str, names: list[Span]) -> list[Entity]:
-    """Each mention's neighbours vote, and all mentions of a name get the same kind."""
-    votes: dict[str, Counter[str]] = {}
-    for start, end in names:
-        before, tally = text[max(0, start - 16) : start], votes.setdefault(text[start:end], Counter())
-        tally["person"] += 2 * bool(_BEFORE_PERSON.search(before) or _AFTER_PERSON.match(text, end))
-        tally["place"] += bool(_BEFORE_PLACE.search(before)) and not text.startswith(("'s", "’s"), end)
-        tally["term"] += bool(_BEFORE_THING.search(before))
-    kinds = {name: _kind(name, +tally) for name, tally in votes.items()}
-    people = {part for name, kind in kinds.items() if kind == "person" for part in name.split()}
-    for name, kind in kinds.items():
-        parts = name.split()
-        if kind in ("name", "term") and len(parts) <= 2 and not people.isdisjoint(parts):
-            kinds[name] = "person"
-    return [Entity(start, end, kinds[text[start:end]]) for start, end in names]
+def _opens_sentence(text: str, start: int) -> bool:
+    last = text[max(0, start - 2) : start].rstrip(" ")[-1:]
+    return not (last.isalnum() or last == ",")
 
 
-def _kind(name: str, votes: Counter[str]) -> str:
-    parts = name.split()
-    if _COMPOUND_ADJECTIVE.search(name):
-        return "term"
-    if shape := kind_by_shape(name):
-        return shape
-    if len(parts) > 1 and (kind := _KIND_BY_WORD.get(parts[-1]) or _KIND_BY_WORD.get(parts[0])):
-        return kind
-    if "person" not in votes and _NATIONALITY.fullmatch(name):
-        return "nationality"
-    is_ordinary = all(lexicon.is_english(part.lower()) for part in parts)
-    if any(map(kind_by_shape, parts)) or (is_ordinary and len(parts) > 1 and "person" not in votes):
-        return "term"
-    if votes:
-        return votes.most_common(1)[0][0]
-    return "term" if is_ordinary or not _PARTICLES.isdisjoint(parts) else "name"
+def _with_kinds(text: str, found: list[tuple[int, int, str]], kinds: dict[str, str]) -> Iterator[Entity]:
+    for start, end, kind in found:
+        if kind == "name":
+            name = text[start:end]
+            kind = kinds.get(name, kind)
+            if kind == "place" and _PART_OF_NAME.search(text, max(0, start - 24), start):
+                kind = "name"
+            elif kind == "name" and " " in name:
+                kind = "person" if _is_relative(name.split(), kinds) else kind
+            elif kind == "name" and _opens_sentence(text, start) and name.istitle() and is_ordinary(name):
+                continue
+        yield Entity(start, end, kind)
+
+
+def _is_relative(words: list[str], kinds: dict[str, str]) -> bool:
+    """Where "Maria Olsen" is a person, so is "Ivo Olsen"."""
+    return words[0] in GENDERS and kinds.get(words[-1]) == "person" and _has_shape_of_person(words)

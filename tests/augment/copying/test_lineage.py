@@ -34,7 +34,8 @@ def record(row):
 
 
 def lenders_in(text):
-    return sorted(passage_id(lender) for name, lender in LENDERS.items() if name.lower() in text.lower())
+    surnames = {name.split()[-1].lower(): lender for name, lender in LENDERS.items()}
+    return sorted(passage_id(lender) for surname, lender in surnames.items() if surname in text.lower())
 
 
 def pick(passage, rng):

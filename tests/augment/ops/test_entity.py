@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from augment.text.entities import MONTHS
+from augment.lexicon import names
+from augment.text.entities import GENDERS, MONTHS
 from augment.text.terms import UserTerms
 from tests.augment.passages import (
     answer,
@@ -15,20 +16,77 @@ NAMES = ["The prize went to Ivo Brandt, who sang in Lyon. They joined the EU the
 
 
 def test_entity_renames_in_passage_question_answer_and_aliases_alike():
-    context = "The council asked Maria Olsen, who drew plans. They paid Olsen in 1887."
+    context = "The council asked Maria Olsen, who drew plans. They paid Olsen in silver."
     rows = made(
         context,
         {"Who was olsen?": ["Maria Olsen"]},
         "entity",
         others=["The prize went to Ivo Brandt, who sang."],
         changes={"aliases": ["Mrs Olsen", "the architect"]},
+        n_aug=60,
     )
-    assert "Ivo Brandt" in map(answer, rows), "substitutes come from the user's data"
+    assert "Brandt" in {answer(row).split()[1] for row in rows}, "substitutes come from the user's data"
     for row in rows:
-        surname = answer(row).split()[1]
-        assert "Olsen" not in row["context"]
-        assert f"They paid {surname} in" in row["context"]
-        assert (row["question"], row["aliases"]) == (f"Who was {surname.lower()}?", [f"Mrs {surname}"])
+        given, surname = answer(row).split()
+        assert GENDERS[given] == "woman"
+        assert row["context"] == context.replace("Maria", given).replace("Olsen", surname)
+        assert row["question"] == f"Who was {surname.lower()}?"
+        assert row["aliases"] == [f"Mrs {surname}"] * (surname != "Olsen")
+
+
+@pytest.mark.parametrize(
+    ("context", "name"),
+    [
+        ("We ate in Nopalito twice, and the soup was hot.", "Nopalito"),
+        ("We ate at Bob Evans, and he paid for the soup.", "Bob Evans"),
+        ("He brought a Sara Lee cake, and she ate it.", "Sara Lee"),
+        ("She says that Wendy's has the best soup.", "Wendy"),
+        ("She left from Victoria Station at dawn.", "Victoria Station"),
+        ("We ate in Boston Market, far from Boston.", "Boston"),
+        ("Ships cross the Strait of Dover daily.", "Dover"),
+        ("Later Goldman Sachs said that it would pay.", "Goldman Sachs"),
+        ("The test finds DNA in the blood.", "DNA"),
+        ("I like it.POSITIVES1. It is light.", "POSITIVES1"),
+        ("It binds homeobox 2 (ZEB2) in mice.", "ZEB2"),
+        ("They flew on Apollo 11 missions.", "11"),
+        ("The bridge is 13 km (8 miles) long.", "13 km (8 miles)"),
+        ("She had three sons: Ab, Bo and Cy.", "three"),
+        ("It opens on Black Friday, and closes on Monday.", "Monday"),
+    ],
+)
+def test_entity_leaves_what_is_of_no_sure_kind(context, name):
+    rows = made(f"{context} It took 45 minutes.", {"Which?": [name]}, "entity", others=NAMES)
+    assert rows
+    assert all(row["context"].startswith(context) for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("name", "kin"),
+    [
+        ("Kenya", {"Ghana", "Uganda"}),
+        ("Lyon", {"Paris", "Nantes"}),
+        ("Ohio", {"Texas", "Utah"}),
+    ],
+)
+def test_entity_gives_a_place_another_of_its_kind_and_region(name, kin):
+    rows = made(f"The firm was founded in {name} by a baker.", {"Where?": [name]}, "entity", NAMES, n_aug=200)
+    (own_row,) = [row for row in (*names.COUNTRIES_AND_STATES, *names.CITIES) if name in row]
+    assert kin <= set(map(answer, rows)) <= set(own_row)
+
+
+def test_entity_changes_only_the_owner_in_the_name_of_a_firm():
+    context = "She signed with Kaleida Records, and Kaleida paid well."
+    rows = made(context, {"Who paid?": ["Kaleida Records"]}, "entity")
+    assert rows
+    assert all(
+        row["context"] == context.replace("Kaleida", answer(row).removesuffix(" Records")) for row in rows
+    )
+
+
+def test_entity_keeps_the_time_between_years():
+    rows = made("It opened in 1887 and closed in 1987, a hundred years on.", {"When?": ["1887"]}, "entity")
+    assert rows
+    assert all(f"closed in {int(answer(row)) + 100}," in row["context"] for row in rows)
 
 
 def test_entity_keeps_the_order_of_years_and_drops_a_question_that_cannot_follow():
@@ -38,59 +96,62 @@ def test_entity_keeps_the_order_of_years_and_drops_a_question_that_cannot_follow
     for row in rows:
         first, second = re.findall(r"\d+", row["context"])
         assert first < second
-        assert answer(row) == (first if row["source_id"] == "q0" else "pier")
-        assert row["source_id"] == "q0" or first == "1887"
+        assert (row["source_id"], answer(row)) == ("q0", first)
 
 
 def test_entity_renames_a_gene_in_any_case_and_leaves_other_numbers_alone():
-    context = "Mice need Foxp2, and people need FOXP2 in 6 of the cells that make IL-6."
-    rows = made(context, {"Which gene?": ["Foxp2"]}, "entity", others=["They all lack SGLT2 there."])
-    assert "SGLT2" in map(answer, rows)
-    assert all(row["context"].lower().count("foxp2") in (0, 2) for row in rows)
-    assert all("IL-6" in row["context"] or "make SGLT2" in row["context"] for row in rows)
+    context = "Mice need Foxp2, and people need FOXP2 for 6 hours in the cells that make IL-6."
+    rows = made(context, {"Which gene?": ["Foxp2"]}, "entity")
+    assert rows
+    assert all(row["context"] == re.sub("2", answer(row)[-1], context) for row in rows)
 
 
 def test_entity_spares_protected_terms_and_names_that_an_answer_cuts():
     context = "They asked Maria Olsen, who came."
     assert made(context, {"Who?": ["Maria Olsen"]}, "entity")
-    assert not made(context, {"Who?": ["asked Maria"]}, "entity")
-    assert not made(context, {"Who?": ["Maria Olsen"]}, "entity", terms=UserTerms(protected=("olsen",)))
+    assert not made(context, {"Who?": ["ria Ol"]}, "entity")
+    assert not made(context, {"Who?": ["Maria Olsen"]}, "entity", terms=UserTerms(protected=("maria olsen",)))
 
 
-@pytest.mark.parametrize("name", ["Ronald McDonald", "Jet Li"])
+@pytest.mark.parametrize("name", ["Ronald McDonald", "Peter Li"])
 def test_entity_renames_a_surname_of_any_shape(name):
     context = f"They asked {name}, who sang. Later {name.split()[1]} bought a farm."
-    rows = made(context, {f"What did {name} buy?": ["a farm"]}, "entity", others=NAMES)
-    assert "They asked Ivo Brandt, who sang. Later Brandt bought a farm." in [row["context"] for row in rows]
+    rows = made(context, {f"What did {name} buy?": ["a farm"]}, "entity")
+    surnames = {(row["question"].split()[3], row["context"].split()[-4]) for row in rows}
+    assert len(surnames) > 1
+    assert all(in_question == in_passage for in_question, in_passage in surnames)
 
 
 @pytest.mark.parametrize(
-    "context",
+    ("context", "old"),
     [
-        "Two ships sank in the storm. Divers found the two ships.",
-        "The team won five titles, and all 5 cups stand in the hall.",
-        "The ships cost 1,200 crowns, and the 1200 were never paid.",
-        "The ships came in mid-1887. The tower also dates from 1887.",
-        "The ships sailed in 1887–88 with timber.",
-        "The twenty-two men left in two boats.",
-        "The ships left for the UK, since the U.K. paid well.",
-        "They asked Maria Olsen, who sang. The Olsens were poor.",
+        ("Two days passed in the storm. We lost the two days.", "two"),
+        ("The team played for five years, and all 5 were good.", "five"),
+        ("The ships cost 1,200 crowns, and the 1200 were never paid.", "1,200"),
+        ("The ships came in 1887, as most did in the 1880s.", "1887"),
+        ("The ships sailed in 1887, and in 1887–88 with timber.", "1887"),
+        ("The men left after twenty two days.", "two"),
+        ("The ships left from France, since the French paid well.", "France"),
+        ("The ships left from Norway with Norwegian timber.", "Norway"),
+        ("They asked Maria Olsen, who sang. The Olsens were poor.", "Olsen"),
     ],
 )
-def test_entity_leaves_alone_what_it_could_change_only_in_part(context):
-    old = re.search(r"two|five|1,200|1887|UK|Maria Olsen", context)[0]
-    rows = made(context, {"Which?": [old]}, "entity", others=NAMES)
-    assert {row["context"].count(old) for row in rows} <= {context.count(old)}
-    assert all("–" not in context or "1887–88" in row["context"] for row in rows)
+def test_entity_leaves_alone_what_it_could_change_only_in_part(context, old):
+    rows = made(f"{context} It took 45 minutes.", {"Which?": [old]}, "entity", others=NAMES)
+    assert {row["context"].count(old) for row in rows} == {context.count(old)}
 
 
 @pytest.mark.parametrize(
     ("context", "question"),
     [
-        ("They asked Bill Turner, who wrote the bill on boats.", "Who wrote the bill?"),
-        ("The firm sold its boats in the UK last year.", "what did it sell in the uk"),
-        ("The firm sold its boats in the UK last year.", "What went to the U.K.?"),
+        ("They asked Bill, who wrote on boats, and he agreed.", "Who wrote the bill?"),
+        ("They asked Dr Okonkwo about boats.", "What was Okonwko asked about?"),
+        ("The firm sold its boats in Spain last year.", "What did the Spanish buy?"),
         ("The firm sold its boats in January to a rival.", "What was sold in Jan.?"),
+        ("The firm sold its boats in January to a rival.", "What was sold in winter?"),
+        ("The firm built boats in 1905.", "What was built in1905?"),
+        ("The firm built boats for 30 years.", "What did it build for three decades?"),
+        ("The firm built boats for 30 years.", "What is its number 30 product?"),
     ],
 )
 def test_entity_drops_a_question_that_may_or_may_not_name_the_old_value(context, question):
