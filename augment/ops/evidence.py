@@ -49,9 +49,12 @@ def evidence_for(passage: Passage, question: Question) -> tuple[int, int] | None
     stems, asked = passage.sentence_stems, content_stems(question.text)
     shared = [asked & its_stems for its_stems in stems]
     anywhere = frozenset[str]().union(*shared)
-    if 2 * len(anywhere) < len(asked) or not anywhere or compares_sentences(passage, question):
+    if not anywhere or 2 * len(anywhere) < len(asked) or compares_sentences(passage, question):
         return None
     own = sentence_of(passage, question.answers[0].start)
+    # Where the marked mention says little and there are others, the one that answers may use other words.
+    if anywhere != asked and 2 * len(shared[own]) < len(asked) and _recurs(passage, question):
+        return None
     by_distance = sorted(range(len(stems)), key=lambda number: abs(number - own))
     needed = [own, max(by_distance, key=lambda number: len(shared[number]))]
     needed += _nearest_mentions(anywhere - shared[own], shared, by_distance)
@@ -59,6 +62,10 @@ def evidence_for(passage: Passage, question: Question) -> tuple[int, int] | None
     while leans[first]:
         first -= 1
     return first, max(needed)
+
+
+def _recurs(passage: Passage, question: Question) -> bool:
+    return passage.text.count(passage[question.answers[0]]) > 1
 
 
 def _nearest_mentions(stems: frozenset[str], shared: list[frozenset[str]], order: Sequence[int]) -> list[int]:

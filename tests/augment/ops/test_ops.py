@@ -101,6 +101,11 @@ def test_crop_drops_a_question_whose_evidence_cannot_be_told(question):
     assert not made(" ".join(BRIDGE), {question: ["Cyclists"]}, "crop")
 
 
+def test_crop_drops_a_question_that_a_later_mention_answers_in_other_words():
+    context = "Ada rows. Gulls nest here. The old ferry docks. Tolls are high. Ada steers it home."
+    assert not made(context, {"Who pilots the old ferry?": ["Ada"]}, "crop")
+
+
 def test_move_leaves_what_depends_on_the_order():
     assert not made("ada rows. she sings. however, she rests.", {"Who sings?": ["ada"]}, "move")
     rows = made(" ".join(SENTENCES), {"Who keeps one?": ["Ada"], "Who is named first?": ["Ada"]}, "move")
