@@ -49,19 +49,25 @@ def evidence_for(passage: Passage, question: Question) -> tuple[int, int] | None
     stems, asked = passage.sentence_stems, content_stems(question.text)
     shared = [asked & its_stems for its_stems in stems]
     anywhere = frozenset[str]().union(*shared)
-    if not anywhere or 2 * len(anywhere) < len(asked) or compares_sentences(passage, question):
+    if 2 * len(anywhere) < len(asked) or compares_sentences(passage, question):
         return None
     own = sentence_of(passage, question.answers[0].start)
-    # Where the marked mention says little and there are others, the one that answers may use other words.
+    # Where the marked mention has little to do with the question, the one that answers may use other words.
+    if not any(shared[_leant_on(passage, own) : own + 1]):
+        return None
     if anywhere != asked and 2 * len(shared[own]) < len(asked) and _recurs(passage, question):
         return None
     by_distance = sorted(range(len(stems)), key=lambda number: abs(number - own))
     needed = [own, max(by_distance, key=lambda number: len(shared[number]))]
     needed += _nearest_mentions(anywhere - shared[own], shared, by_distance)
-    first, leans = min(needed), passage.once(leaning)
-    while leans[first]:
-        first -= 1
-    return first, max(needed)
+    return _leant_on(passage, min(needed)), max(needed)
+
+
+def _leant_on(passage: Passage, number: int) -> int:
+    """The earliest sentence that this one depends on, which may be itself."""
+    while passage.once(leaning)[number]:
+        number -= 1
+    return number
 
 
 def _recurs(passage: Passage, question: Question) -> bool:

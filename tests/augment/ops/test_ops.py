@@ -87,7 +87,7 @@ BRIDGE = [
     [
         ("How long is the bridge from Aldport?", "900 metres", slice(0, 4)),
         ("When was the opening? It opened when?", "1997", slice(3, 5)),
-        ("On which crossing are tolls paid on the way back?", "Tern Bridge", slice(0, 6)),
+        ("On which way to the island are tolls paid?", "Tern Bridge", slice(0, 6)),
     ],
 )
 def test_crop_keeps_evidence_that_is_far_from_the_answer(question, answer, needed):
@@ -96,7 +96,9 @@ def test_crop_keeps_evidence_that_is_far_from_the_answer(question, answer, neede
     assert all(" ".join(BRIDGE[needed]) in row["context"] for row in rows)
 
 
-@pytest.mark.parametrize("question", ["Who are the intended readers?", "Who is named last?"])
+@pytest.mark.parametrize(
+    "question", ["Who are the intended readers?", "Who is named last?", "Who pays tolls?"]
+)
 def test_crop_drops_a_question_whose_evidence_cannot_be_told(question):
     assert not made(" ".join(BRIDGE), {question: ["Cyclists"]}, "crop")
 
