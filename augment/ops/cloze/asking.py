@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from augment.lexicon.english import third_person
 from augment.lexicon.word_classes import word_class, word_set
-from augment.ops.cloze.question_words import WHO_OR_WHAT, kind_of, question_word
+from augment.ops.cloze.question_words import WHAT_PLACE, WHO_OR_WHAT, kind_of, question_word
 from augment.ops.cloze.statements import Statement
 from augment.ops.passage import Passage
 from augment.text.entities import DATE
@@ -22,12 +22,12 @@ _AFTER_MODAL = re.compile(r"A?[Vnjbx](?:A?[bDK])*")
 _COUNT = re.compile(r"#+(?P<counted>[JjNn]*[Lz])")
 # An object may go on with a list or with a relative clause.
 _OBJECT = re.compile(rf"{NOUN_PHRASE}(?:(?:,{SIMPLE_PHRASE})+,?c{NOUN_PHRASE}|(?P<relative>w)[^,]+)?")
-_PURPOSE = re.compile(rf"{NOUN_PHRASE}(?P<reason>t(?:V|[nj](?=[dmkei]))[^.?()\"]+)\.?$")
+_PURPOSE = re.compile(r"[^t]+(?P<reason>t(?:V|[nj](?=[dmkei]))[^.?()\"]+)\.?$")
 _PLACE = re.compile(r"P+(?:,P+)*(?=$|p)")
 _DATE = re.compile(DATE)
 # After another verb or a comma, a date or a reason may be that of something else.
 _HAS_NO_VERB = re.compile(r"[dmeNnLzPJjpo'\"#uk-]*")
-_VAGUE_OPENINGS = word_set("another both each some all other additional further")
+_VAGUE_OPENINGS = word_set("another few both each some all other additional further")
 _HUMAN_VERBS = word_set(
     "say tell ask explain realize realise decide believe think want agree argue write die marry learn hope "
     "admit insist refuse promise claim announce confess"
@@ -40,6 +40,7 @@ _TAKE_NO_OBJECT = word_set(
     "happen occur consider think know try range vary"
 )
 _BEFORE_OBJECT = word_set("by with from to on for of about into")
+_WITHIN_OBJECT = word_set("about between like including")
 _CONDITIONS = word_set("when if while whenever unless because")
 # After the object of one of these verbs, these words begin another part of the clause.
 _AFTER_OBJECT = {
@@ -52,7 +53,7 @@ _AFTER_OBJECT = {
     for verb in verbs.split()
 }
 # After the object of one of these verbs, "to" gives a purpose, unless it goes with a noun: "the right to".
-_HAVE_PURPOSE = word_set("use collect share disclose process store retain gather combine")
+_HAVE_PURPOSE = word_set("use collect share disclose process store gather combine")
 _TAKE_INFINITIVE = word_set("right ability option permission consent decision request attempt way")
 
 
@@ -102,7 +103,7 @@ class Asker:
             yield self._cloze(words, range(first, counted.start))
         elif word := question_word(self._passage, phrase, first, stop):
             plain = word_class(phrase.lowered(verb)).verb
-            if word == WHO_OR_WHAT and plain in _HUMAN_VERBS:
+            if word in (WHO_OR_WHAT, WHAT_PLACE) and plain in _HUMAN_VERBS:
                 word = "who"
             if (word, plain) != ("who", "include"):
                 rest = self._text(predicate, verb), self._singular_verb(), self._text(verb + 1, self._end)
@@ -143,19 +144,18 @@ class Asker:
                 yield self._cloze((word, front, preposition, self._text(stop, end)), range(first, stop))
 
     def _object_end(self, first: int, verb: str) -> int | None:
-        """An object runs to the clause's end, a condition, a final date or another part of the clause."""
+        """An object runs to the clause's end, a condition, a time or another part of the clause."""
         phrase, classes, stop = self._phrase, self._classes, self._end
         for place in range(first + 1, self._end):
-            if classes[place - 1] == "w":
+            if classes[place] == "w" and phrase.lowered(place) not in _CONDITIONS:
                 break
             word = phrase.lowered(place)
-            if (
-                word in _CONDITIONS
-                or word in _AFTER_OBJECT.get(verb, ())
-                or self._date_end(place) == self._end
-            ):
+            if word in _CONDITIONS or word in _AFTER_OBJECT.get(verb, ()) or self._is_final_time(place):
                 stop = place
                 break
+            # There is no telling whether "for the riots" goes with the object or with the verb.
+            if classes[place] == "p" and word not in _WITHIN_OBJECT:
+                return None
         found = _OBJECT.fullmatch(classes, first, stop) if stop - first <= _LONGEST_OBJECT else None
         if not found or (
             found["relative"] and phrase.lowered(found.start("relative")) not in ("that", "which", "who")
@@ -163,6 +163,15 @@ class Asker:
             return None
         # After a comma, a participle or "such as" may still be a part of the object.
         return None if stop == self._end and re.match(",[^wc]", classes[stop:]) else stop
+
+    def _is_final_time(self, place: int) -> bool:
+        """Whether the clause ends with "in 1887" or "for nine days", from this word on."""
+        if self._classes[place] != "p":
+            return False
+        is_time = word_class(self._phrase.lowered(self._end - 1)).category == "time"
+        return self._date_end(place) == self._end or (
+            is_time and self._classes.count("p", place, self._end) == 1
+        )
 
     def _date(self, front: str, first: int) -> Iterator[Cloze]:
         lead, end = self._lead, self._end
@@ -194,7 +203,9 @@ class Asker:
         elif verb in _HAVE_PURPOSE and (found := _PURPOSE.match(classes, first)):
             reason = range(*found.span("reason"))
             said = classes[first : reason.start].replace("c", "p")
-            if phrase.lowered(reason.start - 1) in _TAKE_INFINITIVE:
+            if phrase.lowered(reason.start - 1) in _TAKE_INFINITIVE or not phrase.is_noun_phrase(
+                first, reason.start
+            ):
                 return
         else:
             return

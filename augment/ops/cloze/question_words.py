@@ -6,6 +6,7 @@ from augment.text.grammar.phrase import Phrase
 
 # This is asked where the phrase may or may not be people, so that the question is never the wrong one.
 WHO_OR_WHAT = "who or what"
+WHAT_PLACE = "what place"
 _VAGUE_NOUNS = word_set(
     "thing things way ways lot lots bit kind sort rest part time times fact problem reason point question "
     "result idea majority number half none matter case example latter former following day night morning "
@@ -30,7 +31,7 @@ def question_word(passage: Passage, phrase: Phrase, first: int, stop: int) -> st
     if kind == "person" or (category == "person" and not kind):
         return "who"
     if kind == "place":
-        return "what place"
+        return WHAT_PLACE
     if category in ("group", "person") or kind == "organisation":
         return WHO_OR_WHAT
     word = phrase.words[head]

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from augment.lexicon.word_classes import word_class, word_set
+from augment.text.entities import SURNAME_TITLES
 from augment.text.grammar.clauses import Clause, main_clause
 from augment.text.grammar.phrase import Phrase
 
@@ -27,12 +28,14 @@ _CONNECTIVES = word_set(
 )
 # A main clause is over at a full stop, at a verb or pronoun after "and", and at a remark after a comma.
 _END = re.compile(r"\.|,?c(?=A?[ixEZ]|A?D(?![JjNnLz]))|,(?=[swGi]|A[GDp]|p[^#]|D[pt])|$")
-_SECOND_CLAUSE = re.compile(r"(?P<joint>,?c)(?=(?<=,c)(?P<has_verb>[^sw]*?[xEZ])|[dmeP])|[sw]")
+_SECOND_CLAUSE = re.compile(r"(?P<joint>,?c)(?=(?<=,c)(?P<has_verb>[^sw]*?[xEZ])|[dmeP]|[NnLz]+x)|[sw]")
 _NAMES_SPEAKER = re.compile(r",[^,]{1,8}[DZ]\.$|,[DZ][dP]")
 _ENDS_WELL = re.compile(r"(?:[NnLzP#JjDKkuEVZG]|[^c,]A|[NnLzP]\")$")
 # A heading or a date that has run into the subject would pass for a part of it.
 _HAS_HEADING = re.compile(r"\n|  | on [A-Z]\w+day|\d [A-Z]|[A-Z]{3} [A-Z]{3}|^(?!The)(?:[A-Z]\w+ ){4}")
 _ENDS_WITH_LETTER = re.compile(r"\. (?<=[a-z]{4} [A-Z]\. )[A-Z]")
+# The full stop of "PU.1" ends nothing, and "not only" needs its "but".
+_GOES_ON = re.compile(r"[A-Za-z]\.[a-z0-9]\w*$|not only")
 # Scraped text has stray marks, and sentences that run into each other.
 _IS_GARBLED = re.compile(r"[?()]|[NnLzPJj#]T")
 
@@ -67,7 +70,7 @@ def _end(clause: Clause) -> int:
     classes, first = clause.phrase.classes, clause.verb + 2
     found = _END.search(classes, first)
     end = found.start() if found else len(classes)
-    for second in _SECOND_CLAUSE.finditer(classes, first):
+    for second in _SECOND_CLAUSE.finditer(classes, clause.verb + 1):
         # After "that" or "because", a second clause may belong to that word.
         if second.start() >= end or not second["joint"]:
             break
@@ -88,13 +91,18 @@ def _is_whole(clause: Clause, end: int) -> bool:
         return False
     if _HAS_HEADING.search(phrase.as_written(clause.subject, clause.subject_end)):
         return False
-    # The full stop of "vitamin E. Most" was taken for that of an initial.
-    if _ENDS_WITH_LETTER.search(phrase.as_written(clause.subject, end)):
+    # The full stop of "vitamin E. Most" may be taken for an initial's, and that of "Capt." for a sentence's.
+    if (
+        _ENDS_WITH_LETTER.search(phrase.as_written(clause.subject, end))
+        or phrase.words[end - 1] in SURNAME_TITLES
+    ):
         return False
-    if predicate[1:2] == "," or not _ENDS_WELL.search(predicate) or phrase.lowered(end) == ":":
+    if predicate[1:2] in (",", ".") or not _ENDS_WELL.search(predicate) or phrase.lowered(end) == ":":
         return False
     if following in ("", "."):
         return True
+    if _GOES_ON.search(phrase.as_written(clause.verb, min(end + 2, len(phrase)))):
+        return False
     # The cut may have fallen in a list, in what somebody said, or in a clause that has no verb yet.
     is_in_list = re.search(",[^c]*$", predicate)
     is_quoting = word_class(phrase.lowered(clause.verb)).verb in ("say", "tell", "believe", "think")

@@ -13,6 +13,7 @@ _REQUESTS = ("can you tell me", "could you tell me", "do you know")
 _NO_RELATIVE = word_set("one year time percentage percent")
 # "The gene that is", "the name of the gene that is", or "the gene lost in".
 _DESCRIBED = re.compile(r"wxd(?:[Nn]od)?(?P<noun>[JjNnP]*[NnLz])(?:(?P<relative>w)(?=A?[xEDZ])|(?=[DK]p))")
+_ONE_PARTICIPLE = re.compile("[DK][^xEZDK]*[^DKpto]")
 # "The first gene that" chooses among several, which "which gene" would not.
 _RANKS = re.compile(r"(?:est|first|last|only|main|second|third|next)\b")
 _NEEDS_A_QUESTION = re.compile(r"\b(?:any\w*|ever|or|at all)\b")
@@ -52,9 +53,11 @@ def without_cleft(phrase: Phrase) -> Iterator[str]:
     article, noun = phrase.text(2, first), phrase.text(first, stop)
     if article not in ("the", "the name of the") or _RANKS.search(noun):
         return
+    # "What is the bay called in Danish" asks for a name, and not for a bay.
+    is_naming = phrase.lowered(stop) in ("called", "named", "known")
     if found["relative"] and phrase.lowered(stop) in ("that", "which", "who"):
         yield joined("which", noun, phrase.text(stop + 1))
-    elif article == "the" and re.fullmatch("[DK][^xEZDK]*[^DKpto]", phrase.classes[stop:]):
+    elif article == "the" and _ONE_PARTICIPLE.fullmatch(phrase.classes, stop) and not is_naming:
         yield joined("which", noun, phrase.lowered(1), phrase.text(stop))
 
 

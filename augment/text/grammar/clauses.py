@@ -26,6 +26,7 @@ _FINITE_VERB_AFTER_LIST = re.compile(r"[^swi.\"]*?(?:(?<![tbc])(?<!cA)[xEZ]|[Lz]
 _DESCRIBING = word_set(
     "related associated based used located situated involved compared linked made found held"
 )
+_REPORTING = word_set("claim state report note demand promise fear hope remark comment doubt wonder")
 
 
 class Inversion(NamedTuple):
@@ -103,4 +104,7 @@ def _may_be_in_subject(clause: Clause) -> bool:
         return is_participle or _FINITE_VERB_AFTER_LIST.match(classes, verb + 1) is not None
     if classes[verb] in "zn" and following in ("each", "all", "both"):
         return True
+    # "RNA sequences that" begins a relative clause, and "Olsen claims that" does not.
+    if classes[verb : verb + 2] == "zw":
+        return word_class(phrase.lowered(verb)).verb not in _REPORTING
     return _FINITE_VERB_IN_CLAUSE.match(classes, verb + 1) is not None

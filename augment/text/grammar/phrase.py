@@ -10,6 +10,7 @@ from functools import lru_cache
 from itertools import accumulate
 
 from augment import lexicon
+from augment.lexicon.names import MEN, WOMEN
 from augment.lexicon.word_classes import FUNCTION_CLASSES, NEGATION, word_class, word_set
 
 # A plain word is tried first, since most are. The last choice is any single mark.
@@ -88,12 +89,12 @@ class Phrase:
             return ""
         # An aside belongs to the word before it.
         end = self._starts[stop] if stop < len(self) else len(self._text)
-        text = self._text[self._starts[first] : end]
+        text = self._text[self._starts[first] if first else 0 : end]
         if self._has_asides and not asides:
             text = re.sub(r" ?[(\[][^()\[\]]*[)\]]", "", text)
         text = " ".join(text.split())
-        is_capital_its_own = first or self.classes[0] == "P" or self.words[0] == "I" or self._starts[0]
-        return text if is_capital_its_own else text[0].lower() + text[1:]
+        keeps_capital = first or self.classes[0] == "P" or self.words[0] == "I"
+        return text if keeps_capital else text[:1].lower() + text[1:]
 
     def lowered(self, place: int) -> str:
         return self.words[place].lower() if 0 <= place < len(self.words) else ""
@@ -169,7 +170,7 @@ def _opening_letter(word: str, next_letter: str) -> str:
     """A capital does not make the first word of a sentence a name."""
     lowered = word.lower()
     letter = word_class(lowered).letter
-    if word[1:] != lowered[1:]:
+    if word[1:] != lowered[1:] or word in MEN or word in WOMEN:
         return "P"
     if lowered == "next" and next_letter in ("P", "d", "i", ","):
         return "A"

@@ -17,7 +17,8 @@ _IS_UNCLEAR = re.compile(r"\?|c[wx]|,w")
 # After "is" or "can", these show that the question word is itself the subject.
 _PREDICATE = re.compile(r"x[A!]*(?:[VbKtp]|[DG](?![JjNnLzP])|[Jj](?=[pto]|$))")
 _LATER_AUXILIARY = re.compile(r"[^sw]*?(?<!t)x")
-_PLAIN_VERB = re.compile(r"(?<=[NnLzP#ie])A?(?P<verb>[VnjbxN])")
+# Before "of", a word that may be a noun is one: "did they gain control of it".
+_PLAIN_VERB = re.compile(r"(?<=[NnLzP#ie])A?(?P<verb>[Vbx]|[njN](?!o))")
 _PARTICIPLE = re.compile(r"(?<=[NnLzP#i])A?(?P<verb>b?[DKG])(?:[pto]?$|(?=[pt]))")
 _IS_SO = re.compile(r"x(?P<subject>[^A]+?[NnLzP]|[ie])A?[JjDK](?:[pto].+)?")
 # "Can you tell me" asks for more than a yes or a no.

@@ -64,6 +64,10 @@ def test_cloze_asks_for_a_whole_part_of_a_clause(context, question, whole_answer
         "The money raised by the local fund was lost at sea.",
         "The detention of terror suspects at the base, Cuba, has caused anger.",
         "The five largest investment banks each raised their debt.",
+        "RNA sequences that are cut by enzymes are rich in uracil.",
+        "The main types include: plastic pipes were first made in 1926.",
+        "The old plane was landed in the river by Capt.",
+        "The short isoform blocks the protein PU.1 in mice.",
         "Studies show people are often tired at work.",
         "COOKIES AND BEACONS Zorva may set small cookies on phones.",
         "It is a rack for many wine bottles.",
@@ -80,6 +84,18 @@ def test_cloze_asks_nothing_where_the_grammar_or_the_answer_is_in_doubt(context)
 def test_cloze_asks_nothing_that_another_sentence_answers_too():
     context = "Maria Olsen painted the harbour wall. Ivo Brandt painted the harbour wall too."
     assert not {"Maria Olsen", "Ivo Brandt"} & set(asked(context).values())
+
+
+def test_cloze_cuts_no_question_short():
+    assert list(asked("The old tradition ended when the clowns Zig and Zag were crowned.")) == [
+        "What ended when the clowns Zig and Zag were crowned?"
+    ]
+
+
+def test_cloze_takes_no_other_part_of_the_clause_into_an_object():
+    answers = asked("The town hosted the regatta for nine days. The mayor blamed the storm for the riots.")
+    assert answers["What did the town host for nine days?"] == "the regatta"
+    assert not any("storm" in text for text in answers.values())
 
 
 def test_cloze_asks_for_no_object_of_what_was_not_done():

@@ -82,6 +82,8 @@ def test_reword_heeds_the_users_terms():
         ("Who replaced the man who died in 1887?", "died in 1887"),
         ("who sang the song if ships could fly", "song if ships could fly"),
         ("What did Olsen draw and sell for the company?", "draw and sell"),
+        ("Why did the city first gain control of it?", "gain control of it"),
+        ("What is the large bay called in Danish?", "What is"),
         ("If Olsen is ill, what does she require?", "If Olsen is ill, what"),
     ],
 )
