@@ -20,12 +20,14 @@ import pyarrow.compute as pc
 import augment
 from augment.options import EDA_OPERATIONS, OPERATIONS
 
-# A sheet shows this many words on each side of the answer, and of each change.
-AROUND_ANSWER, AROUND_CHANGE = 70, 10
+# A sheet shows this many words on each side of the answer and of each change, and fewer near the answer
+# where it is the question that changed.
+AROUND_ANSWER, AROUND_CHANGE, NEAR_ANSWER = 70, 10, 25
 TRIVIAL = re.compile(r"\b(?:an?|the|is|are|was|were|do|does|did|of)\b|['’]s\b|\W")
 LEGEND = """A label is wrong if the marked span does not answer the copy's question on the copy's passage, or
-if a question marked unanswerable has an answer there. **Bold** is the answer, [-this-] was removed from
-the original, {+this+} was added, and … stands for unchanged text."""
+if a question marked unanswerable has an answer there. Go by the passage, and not by facts about the world.
+The original is listed only where its question or answers differ. **Bold** is the answer, [-this-] was removed
+from the original, {+this+} was added, and … stands for unchanged text."""
 
 
 def marked_words(row: dict) -> list[str]:
@@ -36,30 +38,24 @@ def marked_words(row: dict) -> list[str]:
 
 
 def shown_passage(original: dict, copy: dict) -> str:
-    """Show the copy around its answer and its changes, or whole where a judge must read all of it."""
-    words = marked_words(copy)
-    if not copy["answers"]["text"] and (original["answers"]["text"] or copy["op"] == "crop"):
+    """Show the copy around its answer and its changes, or whole where the evidence may be anywhere."""
+    words, op = marked_words(copy), copy["op"]
+    if op in ("absent", "crop", "move"):
         return " ".join(words)
-    marks = [place for place, word in enumerate(words) if "**" in word]
-    reach = 25 if copy["op"] in ("reword", "spoken", "typo") else AROUND_ANSWER
-    shown = set(range(marks[0] - reach, marks[-1] + reach) if marks else range(2 * reach))
-    # What these operations remove or move is whole sentences, and only the copy's own text matters.
-    if copy["op"] not in ("crop", "move"):
-        old = original["context"].split()
-        for kind, first, stop, start, end in SequenceMatcher(
-            None, old, copy["context"].split(), autojunk=False
-        ).get_opcodes():
-            if kind == "equal":
-                continue
-            if start < end:
-                words[start], words[end - 1] = "{+" + words[start], words[end - 1]
-                words[end - 1] += "+}"
-            if first < stop:
-                place = min(start, len(words) - 1)
-                removed = f"[-{' '.join(old[first:stop])}-]"
-                words[place] = f"{removed} {words[place]}" if place == start else f"{words[place]} {removed}"
-            if copy["op"] != "typo":
-                shown.update(range(start - AROUND_CHANGE, end + AROUND_CHANGE))
+    marks = [place for place, word in enumerate(words) if "**" in word] or [0]
+    reach = NEAR_ANSWER if op in ("reword", "spoken", "typo") else AROUND_ANSWER
+    shown = set(range(marks[0] - reach, marks[-1] + reach))
+    old = original["context"].split()
+    changes = SequenceMatcher(None, old, copy["context"].split(), autojunk=False).get_opcodes()
+    for _, first, stop, start, end in (change for change in changes if change[0] != "equal"):
+        if start < end:
+            words[start] = "{+" + words[start]
+            words[end - 1] += "+}"
+        if first < stop:
+            place = min(start, len(words) - 1)
+            words[place] = f"[-{' '.join(old[first:stop])}-] {words[place]}"
+        if op != "typo":
+            shown.update(range(start - AROUND_CHANGE, end + AROUND_CHANGE))
     return re.sub("(?:… )+…", "…", " ".join(w if place in shown else "…" for place, w in enumerate(words)))
 
 

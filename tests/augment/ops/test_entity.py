@@ -167,6 +167,21 @@ def test_entity_keeps_the_order_of_months():
         assert first < second
 
 
+def test_entity_trusts_no_broad_label_of_a_tagger(tmp_path):
+    import spacy
+
+    labels = {"Nopalito": "GPE", "Canada": "GPE", "Zorva": "ORG", "Nasa": "ORG", "Kenya": "GPE"}
+    pipeline = spacy.blank("en")
+    pipeline.add_pipe("entity_ruler").add_patterns(
+        [{"label": labels[name], "pattern": name} for name in labels]
+    )
+    pipeline.to_disk(tmp_path)
+    context, others = "We ate in Nopalito with Zorva, far from Kenya.", ["They left Canada to join Nasa."]
+    rows = made(context, {"Where?": ["Nopalito"]}, "entity", others, tagger=tmp_path)
+    assert rows
+    assert all(row["context"].startswith("We ate in Nopalito with Zorva,") for row in rows)
+
+
 def test_entity_renames_every_mention_in_a_script_without_spaces(tmp_path):
     import spacy
 
