@@ -77,6 +77,7 @@ class AugmentOptions:
     ops: the operations to draw from, one for each copy: names, and functions of the user's own.
         Left out, they are the preset's.
     alpha: the share of a passage's words to change, for all operations or by operation (0.1 for the rest).
+        The default preset changes fewer where English text offers too few good edits.
     preset: "default" keeps the text natural; "paper" is the paper's procedure; "robust" makes rows
         like those that a reader meets in use: wrong passages, misleading sentences and spoken questions.
     lang: a spaCy language code.

@@ -10,7 +10,7 @@ from rich.jupyter import JupyterMixin
 
 from augment.base.terminal import counted, plain, quoted
 from augment.copying.batch.drafting import MARGIN
-from augment.options import OPERATIONS, AugmentOptions
+from augment.options import EDA_OPERATIONS, OPERATIONS, AugmentOptions
 from augment.reading import ReadReport
 
 SHOWN_TERMS = 5
@@ -54,6 +54,19 @@ class GenerateResult(JupyterMixin):
         return {op: tally[f"copies_{op}"] for op in self.options.usable_ops}
 
     @property
+    def share_changed(self) -> dict[str, float]:
+        """For each EDA operation that made a copy, the share of its copies' words that it changed.
+
+        Under the paper's preset, that is alpha, and this is empty.
+        """
+        tally = self._tally
+        return {
+            op: tally[f"words_changed_{op}"] / tally[f"words_{op}"]
+            for op in EDA_OPERATIONS
+            if tally[f"words_{op}"]
+        }
+
+    @property
     def passages_not_english(self) -> int:
         return self._tally["not_english"]
 
@@ -72,6 +85,9 @@ class GenerateResult(JupyterMixin):
             for op, count in self.copies_by_op.items()
         )
         yield f"Made {self.copies_made:,} of the {self.copies_asked:,} passage copies asked for: {by_op}."
+        if shares := self.share_changed:
+            by_op = ", ".join(f"{share:.1%} by {OPERATIONS[op].description}" for op, share in shares.items())
+            yield f"Words changed in those copies: {by_op}."
         if missing := self.copies_asked - self.copies_made:
             wanting = "a word that may change" if self.options.is_eda_only else "anything that may change"
             reasons = {
@@ -81,7 +97,7 @@ class GenerateResult(JupyterMixin):
             because = ", and ".join(f"{count:,} {reason}" for reason, count in reasons.items() if count)
             yield f"{missing:,} could not be made: {because}."
         if near := tally["copies_near_answers"]:
-            yield f"In {near:,}, the passage was too short to leave {MARGIN} words alone beside each answer."
+            yield f"In {near:,}, too little could change to leave {MARGIN} words alone beside each answer."
 
     def _language_lines(self) -> Iterator[str]:
         options = self.options

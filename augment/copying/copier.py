@@ -31,9 +31,8 @@ from augment.text.terms import UserTerms
 __all__ = ["AugmentOptions", "Copier", "Copy"]
 
 # Raise this whenever the same inputs and options come to give other rows, or cut them into other shards,
-# so that a run begun before the change is not finished after it. The next is 3: version 0.1 wrote 2 in
-# corpora with operations beyond the EDA four.
-REVISION = 1
+# so that a run begun before the change is not finished after it.
+REVISION = 3
 
 
 class Copier:

@@ -2,9 +2,14 @@
 
 import gzip
 import hashlib
+import re
+from collections.abc import Iterable
 from functools import cache, lru_cache
+from itertools import compress
 from pathlib import Path
 
+# The rules and word lists that are written as text, and what the scripts in benchmarks/ measure.
+WRITTEN, MEASURED = Path(__file__).parent / "written", Path(__file__).parent / "measured"
 TABLES = Path(__file__).parent / "data"
 # Every known word form, with its synonyms in the same inflection; many have none.
 DEFAULT_TABLE = "default.tsv.gz"
@@ -23,7 +28,6 @@ _ENDINGS = {
     "a": "er> est> er>e est>e",
     "r": "",
 }
-_PARTS = {"NOUN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}
 _RULES = {part: [rule.split(">") for rule in rules.split()] for part, rules in _ENDINGS.items()}
 
 
@@ -38,16 +42,6 @@ def paper_synonyms(word: str) -> tuple[str, ...]:
     for part in _RULES:
         synonyms |= _synonyms_as(word, part)
     return tuple(sorted(synonyms - {word}))
-
-
-@lru_cache(1 << 16)
-def suits_part_of_speech(word: str, tag: str) -> bool:
-    """Tell whether a lower-case word's default synonyms are those of its use under this universal tag."""
-    part = _PARTS.get(tag)
-    if part is None:
-        return False
-    known = _synonyms_as(word, part)
-    return all(not known.isdisjoint(_lemmas(synonym, part)) for synonym in default_synonyms(word))
 
 
 def _lemmas(word: str, part: str) -> tuple[str, ...]:
@@ -85,6 +79,15 @@ def may_be_noun(word: str) -> bool:
     return (is_listed and not is_past(word)) or not is_english(word)
 
 
+def known_words() -> Iterable[str]:
+    return _table(DEFAULT_TABLE).keys()
+
+
+def words_with_synonyms() -> list[str]:
+    table = _table(DEFAULT_TABLE)
+    return list(compress(table, table.values()))
+
+
 def shared_words() -> dict[str, str]:
     return _table(SHARED_TABLE)
 
@@ -92,8 +95,14 @@ def shared_words() -> dict[str, str]:
 @cache
 def fingerprint() -> str:
     """Name this build of the lexicon, so that a corpus is never made from two."""
-    tables = b"".join(path.read_bytes() for path in sorted(TABLES.glob("*.tsv.gz")))
-    return hashlib.sha256(tables).hexdigest()[:16]
+    paths = [*TABLES.glob("*.tsv.gz"), *WRITTEN.glob("*.txt"), *MEASURED.glob("*.npz")]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(paths))).hexdigest()[:16]
+
+
+def written_lines(name: str) -> list[str]:
+    """Read a file of `WRITTEN` without its comments. An indented line continues the one above."""
+    text = re.sub(r"(?m)^#.*", "", (WRITTEN / f"{name}.txt").read_text(encoding="utf-8"))
+    return [line for line in re.sub(r"\n +", " ", text).splitlines() if line]
 
 
 def entries(table: str, key: str) -> tuple[str, ...]:

@@ -10,12 +10,23 @@ from rich.text import Text
 from augment.base.files import Location
 from augment.base.output import Output
 from augment.base.terminal import plain
-from augment.lexicon import CLASSES_TABLE, DEFAULT_TABLE, PAPER_TABLE, SEPARATOR, SHARED_TABLE, english
+from augment.lexicon import (
+    CLASSES_TABLE,
+    DEFAULT_TABLE,
+    MEASURED,
+    PAPER_TABLE,
+    SEPARATOR,
+    SHARED_TABLE,
+    english,
+)
 from augment.lexicon.classifying import word_classes
-from augment.lexicon.selection import Selector
+from augment.lexicon.selection import Selector, approved_pairs
 from augment.lexicon.wordnet import WordNet, read_wordnet
 
 LICENCE = "WORDNET-LICENSE"
+# benchmarks/lexicon_swaps.py writes this: a word, a synonym, and the log odds that it fits in its place.
+SWAPS_TABLE = MEASURED / "swaps.tsv.gz"
+_LOWEST_ODDS = -8.0
 
 # Languages in the Latin alphabet, whose short words can pass for English ones.
 _LOOKALIKE_LANGUAGES = "af ca cs da de es et fi fr hr hu id it nb nl pl pt ro sk sl sv tl tr"
@@ -64,13 +75,29 @@ def build_lexicon(out: Path, wordnet: Path | None = None) -> LexiconResult:
     return LexiconResult(Path(out), with_synonyms, len(paper), sum(map(len, files.values())))
 
 
+def selector_of(wordnet: WordNet) -> Selector:
+    return Selector(wordnet, _stop_words("en") | english.FUNCTION_WORDS)
+
+
 def _default_tables(wordnet: WordNet) -> tuple[Table, Table]:
-    stop_words = _stop_words("en") | english.FUNCTION_WORDS
-    selector = Selector(wordnet, stop_words)
-    table: Table = {**selector.table(), **dict.fromkeys(stop_words, ())}
+    selector = selector_of(wordnet)
+    stop_words, accepted = selector.stop_words, _accepted_synonyms(selector)
+    table = {form: accepted.get(form, []) for form in (*selector.known_forms(), *stop_words)}
     foreign = set().union(*map(_stop_words, _LOOKALIKE_LANGUAGES.split())) & table.keys()
     shared = {word for word in foreign if word in stop_words or selector.uses(word) >= _COMMON_USES}
     return {word: table[word] for word in table.keys() - (foreign - shared)}, {word: [] for word in shared}
+
+
+def _accepted_synonyms(selector: Selector) -> dict[str, list[str]]:
+    """Keep the candidates that the masked language model accepts, and that were approved on reading."""
+    candidates, approved = selector.candidates(), approved_pairs()
+    accepted: dict[str, list[str]] = {}
+    for form, synonym, odds in map(
+        str.split, gzip.decompress(SWAPS_TABLE.read_bytes()).decode().splitlines()
+    ):
+        if candidates.get(form, {}).get(synonym) in approved and float(odds) >= _LOWEST_ODDS:
+            accepted.setdefault(form, []).append(synonym)
+    return accepted
 
 
 def _stop_words(language: str) -> set[str]:

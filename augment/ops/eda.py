@@ -1,15 +1,15 @@
-"""The four operations. Each looks at analysed words and the draws for some copies, and returns edits.
+"""The four operations without any knowledge of grammar: as in the paper, and gently for other languages.
 
-`free` marks the words that may be touched. What it leaves out, answers first of all, is decided in
-`augment.text.analysis`, so an operation need only keep to it.
+Each looks at analysed words and the draws for some copies, and returns edits. `free` marks the words that
+may be touched. What it leaves out, answers first of all, is decided in `augment.text.analysis`, so an
+operation need only keep to it. `augment.ops.natural` has the default preset's operations for English.
 """
 
 from collections.abc import Callable
 
 import numpy as np
 
-from augment.base.arrays import following, objects, preceding
-from augment.lexicon.english import indefinite_article
+from augment.base.arrays import following
 from augment.ops.draws import Draws, Picks, below
 from augment.text.edits import Edits
 from augment.text.words import Words
@@ -18,17 +18,13 @@ BatchOperation = Callable[[Words, np.ndarray, Draws], Edits]
 
 
 def replace_with_synonyms(words: Words, free: np.ndarray, draws: Draws) -> Edits:
-    # A new word may need "an" where "a" stood, so the article has to be free as well.
-    article_is_free = ~words.after_article | preceding(free & words.ordinary)
-    picks = draws.sample(free & words.has_synonyms & article_is_free)
-    synonyms = _draw_synonyms(words, picks)
-    edits = _replace(words, picks.copy, picks.word, synonyms)
-    return edits.merged_with(_mend_articles(words, picks, synonyms))
+    picks = draws.sample(free & words.has_synonyms)
+    return _replace(words, picks.copy, picks.word, _draw_synonyms(words, picks))
 
 
-def insert_synonyms_naturally(words: Words, free: np.ndarray, draws: Draws) -> Edits:
-    """Insert only before an ordinary word, so as not to split a name, or part an article from its noun."""
-    places = free & words.ordinary & words.detachable & ~words.after_article
+def insert_before_ordinary_words(words: Words, free: np.ndarray, draws: Draws) -> Edits:
+    """Insert only before an ordinary word, so as not to split a name."""
+    places = free & words.ordinary & words.detachable
     return _insert_synonyms(words, places, free & words.has_synonyms, draws)
 
 
@@ -37,7 +33,7 @@ def insert_synonyms_anywhere(words: Words, free: np.ndarray, draws: Draws) -> Ed
 
 
 def swap_neighbours(words: Words, free: np.ndarray, draws: Draws) -> Edits:
-    movable = free & words.ordinary & ~words.after_article & ~words.article
+    movable = free & words.ordinary
     differs_from_next = words.form != following(words.form)
     picks = draws.sample(movable & following(movable & words.joins_previous) & differs_from_next, apart=True)
     word = np.column_stack([picks.word, picks.word + 1])
@@ -53,8 +49,8 @@ def swap_any_two(words: Words, free: np.ndarray, draws: Draws) -> Edits:
     return _replace(words, picks.copy, picks.word, words.text_of(picks.word[partner]))
 
 
-def delete_naturally(words: Words, free: np.ndarray, draws: Draws) -> Edits:
-    return delete_any(words, free & words.ordinary & words.detachable & ~words.after_article, draws)
+def delete_ordinary_words(words: Words, free: np.ndarray, draws: Draws) -> Edits:
+    return delete_any(words, free & words.ordinary & words.detachable, draws)
 
 
 def delete_any(words: Words, free: np.ndarray, draws: Draws) -> Edits:
@@ -65,11 +61,11 @@ def delete_any(words: Words, free: np.ndarray, draws: Draws) -> Edits:
     return Edits(picks.copy, start, words.end[picks.word], np.full(len(start), "", object))
 
 
-NATURAL: dict[str, BatchOperation] = {
+IN_OTHER_LANGUAGES: dict[str, BatchOperation] = {
     "sr": replace_with_synonyms,
-    "ri": insert_synonyms_naturally,
+    "ri": insert_before_ordinary_words,
     "rs": swap_neighbours,
-    "rd": delete_naturally,
+    "rd": delete_ordinary_words,
 }
 AS_IN_PAPER: dict[str, BatchOperation] = {
     "sr": replace_with_synonyms,
@@ -86,16 +82,6 @@ def _replace(words: Words, copy: np.ndarray, word: np.ndarray, text: np.ndarray)
 def _draw_synonyms(words: Words, picks: Picks) -> np.ndarray:
     form = words.form[picks.word]
     return words.forms.synonym(form, below(picks.luck, words.forms.synonym_counts[form]))
-
-
-def _mend_articles(words: Words, picks: Picks, synonyms: np.ndarray) -> Edits:
-    after_article = words.after_article[picks.word]
-    picks = picks.where(after_article)
-    article = picks.word - 1
-    old = words.text_of(article)
-    new = objects(list(map(indefinite_article, synonyms[after_article], old)))
-    wrong = new != old
-    return _replace(words, picks.copy[wrong], article[wrong], new[wrong])
 
 
 def _insert_synonyms(words: Words, places: np.ndarray, sources: np.ndarray, draws: Draws) -> Edits:

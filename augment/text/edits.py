@@ -59,6 +59,11 @@ class Edits:
     end: np.ndarray
     text: np.ndarray
 
+    @staticmethod
+    def none() -> "Edits":
+        nowhere = np.zeros(0, np.int64)
+        return Edits(nowhere, nowhere, nowhere, objects([]))
+
     def of_passage(self, passage: int) -> "Edits":
         """One passage's edits, as if it were the only one."""
         mine = slice(*np.searchsorted(self.passage, [passage, passage + 1]))

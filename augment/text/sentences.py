@@ -17,6 +17,7 @@ _ABBREVIATION = (
     r"\b(?:\p{L}|Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|Lt|Sgt|Capt|Col|Gen|Rev|Gov|Sen|No|Nr|Inc|Ltd|Co|Corp|Fig"
     r"|vs|al|approx|ca|cf|bzw|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)"
 )
+ABBREVIATION = regex.compile(_ABBREVIATION)
 _CLOSERS = r"[\"'”’)\]」』]{0,3}+"
 _GAP = regex.compile(
     rf"""(?: (?: \.(?<!{_ABBREVIATION}\.|(?:^|\n|[:.]\s)\d\d?\.) | [!?…؟।] ) {_CLOSERS} (?P<gap>\s++)

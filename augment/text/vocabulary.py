@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 
 from augment import lexicon
-from augment.base.arrays import objects, offsets_of
+from augment.base.arrays import lengths_of, objects, offsets_of
 from augment.lexicon import english
 from augment.options import ENGLISH, OPERATIONS, AugmentOptions
 from augment.text.languages import SpacyLanguage, is_foreign_negation
@@ -18,12 +18,11 @@ LOWER_CASE = 2
 # A number or a negation, or a word that is more than letters, such as an address.
 FIXED = 4
 FOREIGN_NEGATION = 8
-ARTICLE = 16
 # The word is in the user's synonym file.
-LISTED = 32
+LISTED = 16
 # Evidence of the language. A word that English shares with another language is neither.
-ENGLISH_WORD = 64
-UNKNOWN_WORD = 128
+ENGLISH_WORD = 32
+UNKNOWN_WORD = 64
 
 _CACHED_WORDS = 1 << 17
 
@@ -35,14 +34,14 @@ class Forms:
 
     def __init__(self, texts: list[str], describe: Callable[[str], Description]) -> None:
         self.texts = objects(texts)
-        descriptions = list(map(describe, texts))
-        self.traits = np.array([traits for traits, _ in descriptions], np.uint8)
-        self.synonym_counts = np.array([len(synonyms) for _, synonyms in descriptions], np.int64)
-        self._synonyms = objects(list(chain.from_iterable([synonyms for _, synonyms in descriptions])))
-        self._first_synonym = offsets_of(self.synonym_counts)
+        traits, synonyms = zip(*map(describe, texts), strict=True) if texts else ((), ())
+        self.traits = np.frombuffer(bytes(traits), np.uint8)
+        self.synonym_counts = lengths_of(synonyms)
+        self.synonyms = objects(list(chain.from_iterable(filter(None, synonyms))))
+        self.first_synonym = offsets_of(self.synonym_counts)
 
     def synonym(self, form: np.ndarray, choice: np.ndarray) -> np.ndarray:
-        return self._synonyms[self._first_synonym[form] + choice]
+        return self.synonyms[self.first_synonym[form] + choice]
 
 
 class Vocabulary:
@@ -76,8 +75,6 @@ class Vocabulary:
         return self._describe_english(word, lowered, traits)
 
     def _describe_english(self, word: str, lowered: str, traits: int) -> Description:
-        if lowered in ("a", "an"):
-            traits |= ARTICLE
         # A name needs no looking up. A word all in capitals does, since its whole passage may be so.
         if traits & CAPITALISED and traits & LOWER_CASE:
             return traits, ()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from augment.base.arrays import covered, preceding
+from augment.base.arrays import covered
 from augment.text.vocabulary import Forms
 
 
@@ -25,8 +25,6 @@ class Words:
     # Not a name, a number or a negation.
     ordinary: np.ndarray
     has_synonyms: np.ndarray
-    # "a" or "an", which must suit the word after it.
-    article: np.ndarray
 
     # The word is in a script that puts no spaces between words.
     unspaced: np.ndarray
@@ -41,10 +39,6 @@ class Words:
     answer_passage: np.ndarray
     answer_first_word: np.ndarray
     answer_stop_word: np.ndarray
-
-    @property
-    def after_article(self) -> np.ndarray:
-        return preceding(self.article) & self.joins_previous
 
     @property
     def detachable(self) -> np.ndarray:

@@ -1,22 +1,46 @@
 """Draft copies of analysed passages, and keep those that are new."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from augment.base.arrays import batch_bounds, expand, offsets_of
+from augment.ops.changes import Changes, find_changes
 from augment.ops.draws import Draws, below, derive
-from augment.ops.eda import AS_IN_PAPER, NATURAL
+from augment.ops.eda import AS_IN_PAPER, IN_OTHER_LANGUAGES
+from augment.ops.guards import Guards
+from augment.ops.natural import Sites
 from augment.options import EDA_OPERATIONS, OPERATIONS, AugmentOptions
 from augment.text.analysis import Analysis
 from augment.text.edits import Edits, Passages, apply_edits
 
+
+class Round(NamedTuple):
+    """One go at the copies that are still missing.
+
+    margin: the words left alone on each side of an answer.
+    tries: the drafts for each copy.
+    share: how many of the possible changes of English text a draft considers.
+    """
+
+    margin: int
+    tries: int
+    share: float = 1.0
+
+
 MARGIN = 3
-# For each round: the words left alone on each side of an answer, and the drafts for each copy still
-# missing. A one-sentence passage has too few words outside the full margin, so the last rounds narrow it.
-_NATURAL_ROUNDS = ((MARGIN, 1), (MARGIN, 6), (1, 8), (0, 12))
-_PAPER_ROUNDS = ((0, 1), (0, 6), (0, 12))
+# A one-sentence passage has too few words outside the full margin, so the last rounds narrow it.
+_DEFAULT_ROUNDS = (
+    Round(MARGIN, 1),
+    Round(MARGIN, 1, 0.85),
+    Round(MARGIN, 5, 0.7),
+    Round(1, 8, 0.7),
+    Round(0, 12, 0.6),
+)
+_PAPER_ROUNDS = (Round(0, 1), Round(0, 6), Round(0, 12))
 # Drawing takes memory for each word of each draft, so a round is drafted in parts.
 WORDS_AT_ONCE = 400_000
 
@@ -28,6 +52,7 @@ class Drafts:
     op: str
     edits: Edits
     passages: Passages
+    words_changed: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -70,58 +95,111 @@ class BatchDrafter:
         self._drafts: list[Drafts] = []
         self._batch = np.full(len(self._source), -1)
         self._index = np.zeros(len(self._source), np.int64)
+        self._sites_by_margin: dict[int, dict[str, Sites]] = {}
         self._had_edits = np.zeros(len(self._source), bool)
 
     def run(self) -> Copies:
         tally: Counter[str] = Counter()
-        words = self._analysis.words
-        word_counts = np.diff(words.first_word)[self._source]
-        for number, (margin, tries) in enumerate(_PAPER_ROUNDS if self._is_paper else _NATURAL_ROUNDS):
+        for number, each in enumerate(_PAPER_ROUNDS if self._is_paper else _DEFAULT_ROUNDS):
             missing = np.flatnonzero(self._batch < 0)
             if not len(missing):
                 break
-            free = words.free(margin)
-            for first, stop in batch_bounds(word_counts[missing] * tries, WORDS_AT_ONCE):
-                slots = np.repeat(missing[first:stop], tries)
-                seeds = derive(derive(self._seeds[slots], number), np.tile(np.arange(tries), stop - first))
-                self._fill(slots, seeds, free)
-            if not self._is_paper and margin < MARGIN:
+            work = self._word_counts[self._source[missing]] * each.tries
+            for first, stop in batch_bounds(work, WORDS_AT_ONCE):
+                slots = np.repeat(missing[first:stop], each.tries)
+                tries = np.tile(np.arange(each.tries), stop - first)
+                self._fill(slots, derive(derive(self._seeds[slots], number), tries), each)
+            if not self._is_paper and each.margin < MARGIN:
                 tally["copies_near_answers"] += int((self._batch[missing] >= 0).sum())
         made = self._batch >= 0
         tally["missing_nothing_to_change"] = int((~made & ~self._had_edits).sum())
         tally["missing_only_repeats"] = int((~made & self._had_edits).sum())
-        for drafts, count in zip(self._drafts, np.bincount(self._batch[made]).tolist(), strict=False):
-            tally[f"copies_{drafts.op}"] += count
-        return Copies(
+        copies = Copies(
             self._source[made], self._rank[made], self._drafts, self._batch[made], self._index[made], tally
         )
+        for number, drafts in enumerate(self._drafts[: copies.batch.max(initial=-1) + 1]):
+            mine = copies.batch == number
+            tally[f"copies_{drafts.op}"] += int(mine.sum())
+            if not self._is_paper:
+                tally[f"words_{drafts.op}"] += int(self._word_counts[copies.source[mine]].sum())
+                tally[f"words_changed_{drafts.op}"] += int(drafts.words_changed[copies.index[mine]].sum())
+        return copies
 
-    def _fill(self, slots: np.ndarray, seeds: np.ndarray, free: np.ndarray) -> None:
-        drawn = self._draw_operations(self._source[slots], derive(seeds, -1))
+    @cached_property
+    def _word_counts(self) -> np.ndarray:
+        return np.diff(self._analysis.words.first_word)
+
+    @cached_property
+    def _usable_without_rules(self) -> np.ndarray:
+        """For each passage and operation, whether the passage has any synonyms that the operation needs."""
+        words = self._analysis.words
+        has_synonyms = words.count_by_passage(words.has_synonyms) > 0
+        return np.column_stack([has_synonyms | (not OPERATIONS[op].needs_synonyms) for op in self._ops])
+
+    @cached_property
+    def _changes(self) -> dict[str, Changes]:
+        analysis = self._analysis
+        if not analysis.follows_rules.any():
+            return {}
+        guards = Guards(analysis.stream, analysis.words, analysis.kept_spans, analysis.follows_rules)
+        return {op: find_changes(op, analysis.words, analysis.stream, guards) for op in self._ops}
+
+    def _sites(self, margin: int) -> dict[str, Sites]:
+        if margin not in self._sites_by_margin:
+            self._sites_by_margin[margin] = {
+                op: Sites(changes, self._analysis.stream, margin) for op, changes in self._changes.items()
+            }
+        return self._sites_by_margin[margin]
+
+    def _fill(self, slots: np.ndarray, seeds: np.ndarray, round_: Round) -> None:
+        drawn = self._draw_operations(self._source[slots], derive(seeds, -1), round_)
         batch, index = np.zeros(len(slots), np.int64), np.zeros(len(slots), np.int64)
         for number, op in enumerate(self._ops):
             mine = np.flatnonzero(drawn == number)
             batch[mine], index[mine] = len(self._drafts), np.arange(len(mine))
-            self._drafts.append(self._draft(op, slots[mine], seeds[mine], free))
+            source = self._source[slots[mine]]
+            edits, words_changed = self._edit(op, source, seeds[mine], round_)
+            self._had_edits[slots[mine][edits.passage]] = True
+            passages = apply_edits(self._analysis.passages.take(source), edits)
+            self._drafts.append(Drafts(op, edits, passages, words_changed))
         self._keep_new(slots, batch, index)
 
-    def _draw_operations(self, source: np.ndarray, luck: np.ndarray) -> np.ndarray:
-        """Draw evenly from the operations, less the synonym ones for a passage that has no synonyms."""
-        ops, words = self._ops, self._analysis.words
-        # The synonym operations come first in `ops`. Where there are no others, they are drawn, and fail.
-        needing_synonyms = sum(OPERATIONS[op].needs_synonyms for op in ops) % len(ops)
-        skipped = np.where(words.count_by_passage(words.has_synonyms) == 0, needing_synonyms, 0)[source]
-        return skipped + below(luck, len(ops) - skipped)
+    def _draw_operations(self, source: np.ndarray, luck: np.ndarray, round_: Round) -> np.ndarray:
+        """Draw evenly from the operations that have something to work with, or from all where none has.
 
-    def _draft(self, op: str, slots: np.ndarray, seeds: np.ndarray, free: np.ndarray) -> Drafts:
-        words, source = self._analysis.words, self._source[slots]
-        first, stop = words.first_word[source], words.first_word[source + 1]
+        After a repeat, an operation on English text is the likelier the more it could change.
+        """
+        follows_rules, sites = self._analysis.follows_rules, self._sites(round_.margin)
+        weights = self._usable_without_rules.astype(np.int64)
+        if sites:
+            counts = np.column_stack([sites[op].count_by_passage for op in self._ops])[follows_rules]
+            weights[follows_rules] = counts if round_.share < 1 else counts > 0
+        weights[~weights.any(axis=1)] = 1
+        so_far = weights.cumsum(axis=1)[source]
+        return (so_far <= below(luck, so_far[:, -1])[:, None]).sum(axis=1)
+
+    def _edit(
+        self, op: str, source: np.ndarray, seeds: np.ndarray, round_: Round
+    ) -> tuple[Edits, np.ndarray]:
+        """Return the edits for a draft of each of these passages, and how many words each draft changes."""
+        words, follows_rules = self._analysis.words, self._analysis.follows_rules[source]
         # The small addition keeps 0.29 * 100, which is 28.999... in floating point, from losing a word.
-        changes = np.maximum(1, (self._options.alpha_of(op) * (stop - first) + 1e-9).astype(np.int64))
-        operation = (AS_IN_PAPER if self._is_paper else NATURAL)[op]
-        edits = operation(words, free, Draws(seeds, first, stop, changes))
-        self._had_edits[slots[edits.passage]] = True
-        return Drafts(op, edits, apply_edits(self._analysis.passages.take(source), edits))
+        wanted = np.maximum(
+            1, (self._options.alpha_of(op) * self._word_counts[source] + 1e-9).astype(np.int64)
+        )
+        edits, changed = Edits.none(), np.zeros(len(source), np.int64)
+        if follows_rules.any():
+            edits, changed = self._sites(round_.margin)[op].draw(source, seeds, wanted, round_.share)
+        if len(others := np.flatnonzero(~follows_rules)):
+            operation = (AS_IN_PAPER if self._is_paper else IN_OTHER_LANGUAGES)[op]
+            first, stop = words.first_word[source[others]], words.first_word[source[others] + 1]
+            plain = operation(
+                words, words.free(round_.margin), Draws(seeds[others], first, stop, wanted[others])
+            )
+            plain = replace(plain, passage=others[plain.passage])
+            edits = edits.merged_with(plain) if len(edits.passage) else plain
+            changed += np.bincount(plain.passage, minlength=len(source))
+        return edits, changed
 
     def _keep_new(self, slots: np.ndarray, batch: np.ndarray, index: np.ndarray) -> None:
         texts = [drafts.passages.texts for drafts in self._drafts]

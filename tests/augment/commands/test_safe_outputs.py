@@ -197,6 +197,7 @@ def test_the_lexicons_files_change_together(tmp_path, monkeypatch):
         )
         monkeypatch.setattr(build, "_default_tables", lambda _: (table, table))
         monkeypatch.setattr(build, "_paper_synonyms", lambda _: table)
+        monkeypatch.setattr(build, "word_classes", lambda _: table)
         build.build_lexicon(tmp_path)
 
     build_with("old")

@@ -59,7 +59,7 @@ def test_workers_hash_seeds_and_a_restart_change_no_byte(data, tmp_path, monkeyp
 def test_the_revision_rises_whenever_these_copies_change(data, tmp_path):
     revision = generate(data, tmp_path / "out", **EVERY).manifest["made_by"]["revision"]
     rows = [(row["id"], row["context"], row["question"]) for row in read_rows(tmp_path / "out")]
-    assert (revision, hashlib.sha256(json.dumps(rows).encode()).hexdigest()[:12]) == (1, "7c8767b5a0de")
+    assert (revision, hashlib.sha256(json.dumps(rows).encode()).hexdigest()[:12]) == (3, "0efedfa11626")
 
 
 def test_such_a_corpus_is_valid_and_can_be_augmented_again(data, tmp_path):
@@ -98,7 +98,7 @@ def save_tagger(folder, drugs=("aspirin", "warfarin")):
 
     pipeline = spacy.blank("en")
     pipeline.add_pipe("entity_ruler").add_patterns([{"label": "DRUG", "pattern": drug} for drug in drugs])
-    pipeline.add_pipe("attribute_ruler").add([[{"LOWER": "large"}]], {"POS": "VERB"})
+    pipeline.add_pipe("attribute_ruler").add([[{"LOWER": "difficult"}]], {"POS": "VERB"})
     pipeline.to_disk(folder)
     return folder
 
@@ -135,7 +135,7 @@ def test_a_tagger_keeps_synonyms_from_entities_and_other_parts_of_speech(tmp_pat
             for old, _ in changes(HARBOUR, copies_of(HARBOUR, {"Why?": []}, ops=["sr"], alpha=1, **options))
         }
 
-    assert replaced() - replaced(tagger=save_tagger(tmp_path, ["enormous"])) >= {"large", "enormous"}
+    assert replaced() - replaced(tagger=save_tagger(tmp_path, ["enormous"])) >= {"difficult", "enormous"}
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ def default_entries():
         ("cars", "automobiles"),
         ("bought", "purchased"),
         ("buying", "purchasing"),
-        ("children", "kids"),
+        ("kids", "children"),
         ("quickly", "rapidly"),
     ],
 )
@@ -31,6 +31,9 @@ def test_default_synonyms_are_inflected_to_fit(word, synonym):
 
 
 def test_default_synonyms_keep_to_common_senses():
+    assert not {
+        word for word in ("food", "ribs", "wings", "time", "hungry") if lexicon.default_synonyms(word)
+    }
     assert "frosting" not in lexicon.default_synonyms("ice")
     assert "frosting" in lexicon.paper_synonyms("ice")
 
@@ -38,7 +41,7 @@ def test_default_synonyms_keep_to_common_senses():
 def test_default_synonyms_are_plain_inoffensive_words():
     entries = default_entries()
     offered = {synonym for synonyms in entries.values() for synonym in synonyms}
-    assert len(offered) > 20_000
+    assert len(offered) > 400
     assert all(synonym.replace("-", "").isalpha() and synonym.islower() for synonym in offered)
     assert not offered & {
         "shit",

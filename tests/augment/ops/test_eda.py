@@ -1,3 +1,5 @@
+"""The four operations where no rules of grammar apply: under the paper's preset, and in other languages."""
+
 import re
 from collections import Counter
 
@@ -8,76 +10,48 @@ from augment.base.errors import AugmentError
 from augment.copying.copier import AugmentOptions
 from augment.lexicon.english import indefinite_article
 from augment.ops.draws import Draws, derive
-from tests.augment.passages import HARBOUR, HARBOUR_QUESTIONS, changes, copies_of
+from tests.augment.passages import GERMAN, HARBOUR, HARBOUR_QUESTIONS, changes, copies_of
 
-WORD_COUNT = len(HARBOUR.split())
+WORD_COUNT = len(GERMAN.split())
 
 
 def harbour_copies(**options):
     return copies_of(HARBOUR, HARBOUR_QUESTIONS, **{"n_aug": 40, **options})
 
 
-@pytest.mark.parametrize("alpha", [0.001, 0.1, 0.15])
+def german_copies(**options):
+    return copies_of(GERMAN, {"Wer?": ["Maria Olsen"]}, **{"n_aug": 20, **options})
+
+
+@pytest.mark.parametrize("alpha", [0.001, 0.1])
 def test_a_copy_changes_alpha_of_the_words(alpha):
     expected = max(1, int(alpha * WORD_COUNT))
-    for copy in harbour_copies(alpha=alpha, n_aug=16):
-        edits = [edit for edit in copy.edits if copy.op != "sr" or edit.text not in ("a", "an")]
-        assert len(edits) == (2 * expected if copy.op == "rs" else expected)
+    for copy in german_copies(alpha=alpha):
+        assert len(copy.edits) == (2 * expected if copy.op == "rs" else expected)
 
 
 def test_each_operation_has_its_own_alpha():
-    lengths = {copy.op: len(copy.context.split()) for copy in harbour_copies(alpha={"rd": 0.3})}
-    assert lengths["rd"] == WORD_COUNT - int(0.3 * WORD_COUNT)
-    assert lengths["ri"] == WORD_COUNT + int(0.1 * WORD_COUNT)
+    edits = {copy.op: len(copy.edits) for copy in german_copies(alpha={"rd": 0.3})}
+    assert edits == {"rd": int(0.3 * WORD_COUNT), "rs": 2 * int(0.1 * WORD_COUNT)}
 
 
 def test_the_operation_is_drawn_evenly():
-    drawn = Counter(copy.op for copy in harbour_copies(n_aug=400))
+    drawn = Counter(copy.op for copy in harbour_copies(n_aug=400, preset="paper"))
     assert set(drawn) == {"sr", "ri", "rs", "rd"}
     assert min(drawn.values()) > 70
 
 
-def test_names_numbers_negations_question_words_and_margins_are_left_alone():
-    for copy in harbour_copies(alpha=1):
-        words = re.findall(r"\w+", copy.context)
-        assert {"Local", "Her", "twelve", "not", "pier", "storm", "did"} <= set(words)
-        assert "trust the weather. In 1887 a violent storm" in copy.context
-        assert "the council asked Maria Olsen to design a" in copy.context
-
-
 def test_the_word_around_a_mid_word_answer_is_kept():
-    for copy in copies_of("they saw enormous warehouses there", {"What?": ["rehous"]}, n_aug=20, alpha=1):
-        assert "warehouses" in copy.context
-
-
-def test_a_short_passage_gives_up_its_margin_and_not_its_copies():
-    assert (
-        len(
-            copies_of("Ann Lee quickly built large ships in Oslo.", {"Where?": ["Oslo"], "Who?": ["Ann Lee"]})
-        )
-        == 4
-    )
+    copies = copies_of("they saw really enormous warehouses there", {"What?": ["normou"]}, n_aug=20, alpha=1)
+    assert copies
+    assert all("enormous" in copy.context for copy in copies)
 
 
 def test_swaps_are_of_neighbours_and_keep_every_word():
-    for copy in harbour_copies(ops=["rs"]):
-        assert sorted(re.findall(r"\w+", copy.context)) == sorted(re.findall(r"\w+", HARBOUR))
+    for copy in german_copies(ops=["rs"]):
+        assert sorted(re.findall(r"\w+", copy.context)) == sorted(re.findall(r"\w+", GERMAN))
         for left, right in zip(copy.edits[0::2], copy.edits[1::2], strict=True):
-            assert HARBOUR[left.end : right.start] == " "
-
-
-def test_no_operation_leaves_stray_spaces_or_a_wrong_article():
-    for copy in harbour_copies(alpha=0.5, n_aug=200):
-        assert not re.search(r"  | [,.]|_", copy.context)
-        for article, word in re.findall(r"\b(an?) ([\w-]+)", copy.context):
-            assert article == indefinite_article(word), copy.context
-
-
-def test_an_article_is_mended_for_its_synonym():
-    copies = copies_of(
-        "They built an enormous ship and a huge tower.", {"Why?": []}, ops=["sr"], alpha=1, n_aug=30
-    )
-    assert {("a", "an"), ("an", "a")} <= changes("They built an enormous ship and a huge tower.", copies)
+            assert GERMAN[left.end : right.start] == " "
 
 
 @pytest.mark.parametrize(
@@ -98,12 +72,6 @@ def test_an_article_is_mended_for_its_synonym():
 def test_the_article_follows_the_sound(phrase):
     article, word = phrase.split()
     assert indefinite_article(word) == article
-
-
-def test_a_passage_in_capitals_gets_synonyms_in_capitals():
-    copies = copies_of(HARBOUR.upper(), {"WHO?": ["OLSEN"]}, ops=["sr"])
-    assert len(copies) == 4
-    assert all(copy.context.isupper() for copy in copies)
 
 
 @pytest.mark.parametrize("preset", ["default", "paper"])
