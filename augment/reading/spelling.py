@@ -12,15 +12,16 @@ from itertools import accumulate, islice
 from augment.base.terminal import quoted
 
 MOST_OCCURRENCES = 10_000
-# Between two digits or letters of the Latin, Greek or Cyrillic alphabets.
-_WITHIN_A_WORD = re.compile(r"(?<=[^\W\u0530-\U0010ffff])(?=[^\W\u0530-\U0010ffff])")
+# The Latin, Greek and Cyrillic alphabets lie in this range. Excluding the rest would be slow to compile.
+_EUROPEAN = r"(?=[\0-\u052f])"
+_WITHIN_A_WORD = re.compile(rf"(?<={_EUROPEAN}\w)(?={_EUROPEAN}\w)")
 # Other combining marks, such as Hindi's vowel signs, are letters to their readers.
 _ACCENTS = re.compile(r"[\u0300-\u036f\u05b0-\u05bc\u064b-\u0652\ufe0f]*")
 _QUOTES = "\"'`´‘’‚‛“”„‟«»‹›′″ʼ「」『』"
 _FULL_STOPS = (".", "。", "।")
 _GRAM = 4
 _WITHIN_A_NUMBER = re.compile(r"(?<=\d)(?=[.,]?\d)|(?<=\d[.,])(?=\d)")
-_WITHIN_LETTERS = re.compile(r"(?<=[^\W\d\u0530-\U0010ffff])[^\W\d\u0530-\U0010ffff]+")
+_WITHIN_LETTERS = re.compile(rf"(?<={_EUROPEAN}[^\W\d])(?:{_EUROPEAN}[^\W\d])+")
 _LONGEST_ENDING = 3
 # A dash beside a letter joins words. Between digits it is a range, and after a space it may be a minus sign.
 _JOINING_DASH = re.compile(r"(?<=[^\W\d])[-‐‑–—]+(?=\w)|(?<=\d)[-‐‑–—]+(?=[^\W\d])")
