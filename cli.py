@@ -4,6 +4,8 @@ Each command is a thin call of a public function, and each default is stated onc
 packages load their modules on first use, so that --help answers at once.
 """
 
+import atexit
+import gc
 import inspect
 import io
 import json
@@ -194,6 +196,8 @@ def qa_aug() -> None:
 
     DATA is a file, a folder of files or a corpus. NAME=PATH names its domain.
     """
+    # At exit Python would search every object for cycles, which takes a twentieth of a small run.
+    atexit.register(gc.freeze)
 
 
 @qa_aug.command(
