@@ -12,6 +12,9 @@ _VAGUE_NOUNS = word_set(
     "result idea majority number half none matter case example latter former following day night morning "
     "stuff mind"
 )
+# With nothing to narrow them down, these only point back to what another sentence names.
+_DEMONSTRATIVES = word_set("this these that those such")
+_STAND_INS = word_set("practice process approach method term name country city town company group")
 # WordNet's first sense of each of these is a person.
 _DEVICES = word_set(
     "browser browsers server servers printer printers monitor monitors cleaner cleaners driver"
@@ -24,6 +27,10 @@ def question_word(passage: Passage, phrase: Phrase, first: int, stop: int) -> st
     noun = phrase.lowered(head)
     category = "" if noun in _DEVICES else word_class(noun).category
     if noun in _VAGUE_NOUNS or category in ("time", "measure") or classes[head] == "#":
+        return None
+    if phrase.lowered(first) in _DEMONSTRATIVES or (
+        stop - first == 2 and noun in _STAND_INS and classes[first] == "d"
+    ):
         return None
     kind = kind_of(passage, phrase, head)
     if kind in ("date", "number"):

@@ -29,7 +29,7 @@ _ORDINALS = "second third fourth fifth sixth seventh eighth ninth tenth eleventh
 _COUNTED = re.compile(r" ([a-z]+)(?: ([a-z]+))?")
 _UNITS = word_set("km kg mg ml cm mm mph oz lb lbs feet ft")
 # A number in brackets often gives the one before it in another unit.
-_RESTATED = re.compile(r"[^.,;()]{0,20}(?:\( ?[^()]{0,12}\d|\))|[^.,;()]{0,12} or \d")
+_RESTATED = re.compile(r"[^.,;()]{0,30}(?:\( ?[^()]{0,12}\d|\))|[^.,;()]{0,12} or \d")
 # After one of these, a number is a label or the end of a longer number.
 _NAMED_NUMBER = re.compile(
     r"(?:\w [A-Z]\w+|\b(?:number|no\.|season|episode|chapter|type|stage|grade|hundred|ninety|\w+[nrfxh]ty))"

@@ -86,6 +86,12 @@ def test_cloze_asks_nothing_that_another_sentence_answers_too():
     assert not {"Maria Olsen", "Ivo Brandt"} & set(asked(context).values())
 
 
+@pytest.mark.parametrize("subject", ["This old ferry", "The company"])
+def test_cloze_takes_no_answer_that_only_points_back(subject):
+    assert set(asked(f"{subject} carries heavy lorries to Bergen.").values()) <= {"heavy lorries"}
+    assert "The old ferry" in asked("The old ferry carries heavy lorries to Bergen.").values()
+
+
 def test_cloze_cuts_no_question_short():
     assert list(asked("The old tradition ended when the clowns Zig and Zag were crowned.")) == [
         "What ended when the clowns Zig and Zag were crowned?"

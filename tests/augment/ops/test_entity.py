@@ -50,6 +50,7 @@ def test_entity_renames_in_passage_question_answer_and_aliases_alike():
         ("It binds homeobox 2 (ZEB2) in mice.", "ZEB2"),
         ("They flew on Apollo 11 missions.", "11"),
         ("The bridge is 13 km (8 miles) long.", "13 km (8 miles)"),
+        ("It runs at 70 kilometres per hour ( 43 mph ) .", "70 kilometres per hour ( 43 mph )"),
         ("She had three sons: Ab, Bo and Cy.", "three"),
         ("It opens on Black Friday, and closes on Monday.", "Monday"),
     ],
