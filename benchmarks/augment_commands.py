@@ -28,6 +28,7 @@ from timing import QA_AUG, timed
 
 import augment
 from augment.options import OPERATIONS
+from augment.reading.checks.notes import EXCEL_CELL_UNITS
 
 DEFAULT = "generate"
 DEFAULT_RUNS = 5
@@ -69,7 +70,8 @@ def save_other_forms(data: Path, folder: Path, n_aug: int) -> None:
     as_text = {"strings_to_urls": False, "strings_to_formulas": False}
     with xlsxwriter.Workbook(folder / "questions.xlsx", as_text) as workbook:
         sheet = workbook.add_worksheet()
-        for number, row in enumerate(rows):
+        # A cell cannot hold a longer passage than this.
+        for number, row in enumerate(row for row in rows if len(row[1]) < EXCEL_CELL_UNITS):
             sheet.write_row(number, 0, row)
     augment.generate(data, folder / "corpus", n_aug=n_aug, workers=1)
 
