@@ -6,7 +6,7 @@ from itertools import groupby
 from augment.ops.edits import DropQuestion, Edit, Move, Replace
 from augment.ops.evidence import compares_sentences, leaning
 from augment.ops.passage import Passage
-from augment.text.sentences import separator_after
+from augment.text.sentences import is_finished, separator_after
 from augment.text.spans import Span
 
 
@@ -44,6 +44,9 @@ def _units(passage: Passage) -> list[Span]:
     units: list[Span] = []
     for sentence, leans in zip(passage.sentences, passage.once(leaning), strict=True):
         units.append(Span(units.pop().start, sentence.end) if leans else sentence)
+    # A passage that was cut short ends in half a sentence, which would read as broken anywhere else.
+    if len(units) > 1 and is_finished(passage[units[-2]]) and not is_finished(passage[units[-1]]):
+        units.pop()
     return units
 
 

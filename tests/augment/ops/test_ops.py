@@ -29,7 +29,9 @@ NAMES = ["The prize went to Ivo Brandt, who sang in Lyon. They joined the EU the
 
 @pytest.mark.parametrize("op", ["entity", "distract", "move", "cloze"])
 def test_a_final_no_answer_marker_is_no_name_and_no_sentence(op):
-    context = "Ships took Maria Olsen, who sang old songs. Music sounds great in the car ANSWERNOTFOUND"
+    context = (
+        "Ships took Maria Olsen, who sang old songs. Gulls flew. Music sounds great in the car ANSWERNOTFOUND"
+    )
     rows = made(context, {"Why?": []}, op, others=NAMES)
     assert rows
     for row in rows:
@@ -106,6 +108,11 @@ def test_crop_drops_a_question_whose_evidence_cannot_be_told(question):
 def test_crop_drops_a_question_that_a_later_mention_answers_in_other_words():
     context = "Ada rows. Gulls nest here. The old ferry docks. Tolls are high. Ada steers it home."
     assert not made(context, {"Who pilots the old ferry?": ["Ada"]}, "crop")
+
+
+def test_move_keeps_a_cut_off_sentence_last():
+    rows = made(f"{' '.join(SENTENCES)} Flo keeps a", {"Who?": ["Ada"]}, "move")
+    assert {row["context"].rpartition(". ")[2] for row in rows} == {"Flo keeps a"}
 
 
 def test_move_leaves_what_depends_on_the_order():
