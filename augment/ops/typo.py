@@ -15,6 +15,7 @@ from augment.text.spans import Span
 
 # A passage gets this share of a question's rate of typos, since it is usually edited text.
 _PASSAGE_SHARE = 0.2
+_QUICKLY_SEARCHED = 10_000
 _ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _KEYS = {key: (row, column + row / 2) for row, keys in enumerate(_ROWS) for column, key in enumerate(keys)}
 NEIGHBOURS = {
@@ -69,8 +70,10 @@ def _words(passage: Passage) -> set[str]:
 
 def _is_in_use(word: str, passage: Passage) -> bool:
     """The lexicon lacks names, and "Louise" must not become the passage's "Louis"."""
-    # Few slips are even part of a word, so most passages need not be split into words.
-    return word in passage.once(_lowered) and word in passage.once(_words)
+    # Few slips are even part of a word, so a short passage seldom has to be split into words.
+    if len(passage.text) < _QUICKLY_SEARCHED and word not in passage.once(_lowered):
+        return False
+    return word in passage.once(_words)
 
 
 @lru_cache(1 << 16)

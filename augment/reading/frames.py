@@ -69,7 +69,8 @@ def as_rows(data: Any) -> GivenRows:
     if isinstance(data, GivenRows):
         return data
     if is_table(data):
-        return GivenRows("the table", pa.table(data))
+        # `pa.table` would import pandas, which takes as long as copying a small table does.
+        return GivenRows("the table", data if isinstance(data, pa.Table) else pa.table(data))
     if is_a(data, "polars", "DataFrame"):
         return GivenRows("the frame", data.to_arrow())
     if is_a(data, "datasets", "Dataset"):
