@@ -42,7 +42,8 @@ def find_mentions(variable: Variable, text: str, lower: str) -> list[Mention] | 
 
 
 def _mentions_of(value: Value, text: str, lower: str) -> list[Mention] | None:
-    old, mentions = lowered(value.text), []
+    old = lowered(value.text)
+    mentions: list[Mention] = []
     for stem in value.stems or (old,):
         start = lower.find(stem)
         while start >= 0:
@@ -50,7 +51,8 @@ def _mentions_of(value: Value, text: str, lower: str) -> list[Mention] | None:
                 end = start + len(old)
                 if not lower.startswith(old, start) or _is_inside_word(text, end):
                     return None
-                if _may_be_a_word(text[start:end], value.text):
+                # The name "Bora Bora" is twice in "Bora Bora Bora", and only one of the two could change.
+                if _may_be_a_word(text[start:end], value.text) or (mentions and start < mentions[-1].end):
                     return None
                 mentions.append(Mention(start, end, value.text))
             start = lower.find(stem, start + 1)

@@ -196,3 +196,15 @@ def test_entity_renames_every_mention_in_a_script_without_spaces(tmp_path):
     assert ("(伊沃) 来了。议会请伊沃设计码头。", "伊沃设计了什么？") in [
         (r["context"], r["question"]) for r in rows
     ]
+
+
+def test_entity_leaves_a_name_whose_mentions_overlap(tmp_path):
+    import spacy
+
+    pipeline = spacy.blank("xx")
+    pipeline.add_pipe("entity_ruler").add_patterns(
+        [{"label": "PER", "pattern": name} for name in ("哈哈", "伊沃")]
+    )
+    pipeline.to_disk(tmp_path)
+    context, others = "(哈哈) 来了。大家哈哈哈地笑，走向码头。", ["(伊沃) 唱歌。"]
+    assert not made(context, {"大家走向哪里？": ["码头"]}, "entity", others, lang="xx", tagger=tmp_path)
