@@ -27,6 +27,8 @@ from augment.reading.tables import to_chunk
 
 # This version of the format does not look for objects that occur twice, which halves its time.
 _UNSHARED = 2
+# A part that is not sound is read twice. So the checking ends once such parts outnumber the others by this.
+_PATIENCE = 2
 
 
 # This calls a function on each part, perhaps in other processes, and gives parts and results in order.
@@ -60,9 +62,17 @@ def pass_sound_parts(
     failures: list[Exception] = []
     parts = _until_failure(chain([first], remaining), failures)
     check = partial(_check, options=options, domain=source.domain, domain_is_given=source.domain_is_given)
-    for part, found in map_parts(check, parts):
+    patience = _PATIENCE
+
+    def while_worth_checking() -> Iterator[Part]:
+        while patience > 0 and (part := next(parts, None)):
+            yield part
+
+    for part, found in map_parts(check, while_worth_checking()):
+        patience += 1 if found else -1
         if not (found and found.layout in (ROWS, layout.name) and checker.add_part(found)):
             yield from part
+    yield from chain.from_iterable(parts)
     if failures:
         raise failures[0]
 

@@ -79,7 +79,15 @@ def _parquet_batches(file: BinaryIO, size: int) -> Iterator[pa.RecordBatch]:
         first_row = next(parquet.iter_batches(1, row_groups=[index], use_threads=False), None)
         if first_row is not None:
             rows = min(_BATCH_ROWS, 1 + _BATCH_BYTES // (1 + first_row.nbytes))
-            yield from parquet.iter_batches(rows, row_groups=[index], use_threads=False)
+            yield from map(_decoded, parquet.iter_batches(rows, row_groups=[index], use_threads=False))
+
+
+def _decoded(batch: pa.RecordBatch) -> pa.RecordBatch:
+    """Each batch of a categorical column holds all of its values, which would go into every part."""
+    for place, field in enumerate(batch.schema):
+        if pa.types.is_dictionary(field.type):
+            batch = batch.set_column(place, field.name, batch[place].dictionary_decode())
+    return batch
 
 
 def _row_groups(file: BinaryIO, size: int) -> Iterator[pa.RecordBatch]:

@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import random
+from itertools import islice
 from pathlib import Path
 
 import pyarrow as pa
@@ -12,7 +13,7 @@ import pytest
 
 from augment.base.errors import AugmentError
 from augment.parallel.workers import LocalReaders
-from augment.reading import ReadOptions, open_source
+from augment.reading import ReadOptions, open_source, sound_parts
 from augment.reading.checks import checker
 from augment.reading.collector import Collector
 from augment.reading.containers import parts
@@ -42,11 +43,12 @@ def sound(count=400):
 def same_in_parts(monkeypatch):
     """Compare the two ways of reading a file, and count the parts that were sound."""
 
-    def compare(path, characters=10_000, map_parts=map_here, skipping=(False, True)):
+    def compare(path, characters=10_000, map_parts=map_here, skipping=(False, True), patience=1000):
         whole = [outcome(path, skip) for skip in skipping]
         taken, add_part = [], Collector.add_part
         with monkeypatch.context() as patch:
             patch.setattr(parts, "PART_CHARACTERS", characters)
+            patch.setattr(sound_parts, "_PATIENCE", patience)
             patch.setattr(Collector, "add_part", lambda *given: taken.append(add_part(*given)))
             assert [outcome(path, skip, map_parts) for skip in skipping] == whole
         return len(taken)
@@ -127,3 +129,37 @@ def test_workers_read_what_one_process_does_up_to_where_the_file_is_cut_off(tmp_
     with LocalReaders(2) as readers:
         assert same_in_parts(tmp_path / "a.jsonl.gz", 30_000, readers, [True]) > 10
     assert "cut off" in outcome(tmp_path / "a.jsonl.gz")
+
+
+@pytest.mark.parametrize("ahead", [0, 3])
+def test_a_file_whose_parts_keep_failing_is_not_read_twice(tmp_path, same_in_parts, ahead):
+    checked = []
+
+    def reading_ahead(check, remaining):
+        while batch := list(islice(remaining, 1 + ahead)):
+            checked.extend(batch)
+            yield from map_here(check, iter(batch))
+
+    rows = [{name: row[name] for name in ("id", "context", "question")} for row in sound(1000)]
+    same_in_parts(save_jsonl(tmp_path / "a.jsonl", rows), 10_000, reading_ahead, [False], patience=2)
+    assert 0 < len(checked) <= 2 + ahead
+
+
+def test_a_few_faults_do_not_stop_the_checking_of_parts(tmp_path, same_in_parts):
+    rows = sound(2000)
+    for place in range(150, len(rows), 500):
+        rows[place] = CHANGES["an offset to repair"](rows[place])
+    path = save_jsonl(tmp_path / "a.jsonl", rows)
+    assert same_in_parts(path, 40_000, patience=2) == same_in_parts(path, 40_000) > 0
+
+
+def test_a_parquet_dictionary_does_not_go_into_every_part(tmp_path, same_in_parts):
+    """pandas saves a categorical column so, and Arrow gives each batch all of the column's values."""
+    table = pa.Table.from_pylist([question(f"q{n}", f"{FERRY} {n:0500}") for n in range(1000)])
+    pq.write_table(table, tmp_path / "plain.parquet")
+    encoded = table.set_column(
+        table.column_names.index("context"), "context", table["context"].dictionary_encode()
+    )
+    pq.write_table(encoded, tmp_path / "encoded.parquet")
+    counts = [same_in_parts(tmp_path / f"{name}.parquet", 300_000) for name in ("plain", "encoded")]
+    assert counts[0] == counts[1] > 0
