@@ -19,7 +19,7 @@ class Retriever:
         for context, question, answer in labelled:
             asked[context].append((question, answer))
         # Passage ids are hashes, so the lowest are a fair sample, and the same in any order of the input.
-        further = nsmallest(SEARCHED_PASSAGES, unlabelled, key=passage_id)
+        further = nsmallest(SEARCHED_PASSAGES, set(unlabelled), key=passage_id)
         self._collection = Collection(
             Lender(passage_id(text), excerpt(text, SEARCHED_CHARACTERS), tuple(asked[text]))
             for text in sorted({*asked, *further}, key=passage_id)

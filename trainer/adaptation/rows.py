@@ -13,6 +13,7 @@ from trainer.adaptation.speed import training_tokens
 from trainer.data.copies import augmented
 from trainer.data.questions import Question, Questions
 from trainer.model.windows import Windower
+from trainer.training.teacher_scores import TeacherScores
 
 # The most that each may take of a run's tokens: one pass over the questions, then their copies without an
 # answer, then those with one. Repeats of the questions fill what is left.
@@ -34,8 +35,8 @@ def with_copies(
     rng = np.random.default_rng(seed)
 
     def shortened(rows: Iterable[Question]) -> Iterator[Question]:
-        # An excerpt might leave out the decoy.
-        return (row if row.op == "decoy" else excerpt(row, rng) for row in rows)
+        # An excerpt might leave out the decoy, and a teacher's scores hold only for the whole text.
+        return (row if row.op == "decoy" or TeacherScores.of(row) else excerpt(row, rng) for row in rows)
 
     def mean_tokens(rows: Iterable[Question]) -> float:
         return fmean(training_tokens(row, windower) for row in rows)

@@ -12,6 +12,7 @@ from trainer.adaptation.speed import training_tokens
 from trainer.data.loading import load
 from trainer.data.questions import Question, Questions
 from trainer.model.windows import Windower
+from trainer.training.teacher_scores import TeacherScores
 
 HELPDESK = Path(__file__).parents[3] / "datasets" / "helpdesk"
 FILLER = "Nothing much happened on that day. " * 40
@@ -48,3 +49,10 @@ def test_a_run_with_copies_has_more_rows_and_as_many_tokens():
     assert ours == pytest.approx(plain, rel=0.03)
     assert len(rows) > 1.3 * len(long)
     assert {row.op for row in rows} == {"original", "absent", "decoy", "spoken"}
+
+
+def test_a_row_with_a_teachers_scores_stays_whole():
+    windower = Windower(tokenizer("bert").backend_tokenizer, 384, 128)
+    row = TeacherScores([(0, 1.0)], [(3, 1.0)]).attached_to(asked(f"Noon. {FILLER}", [(0, 4)]))
+    rows = with_copies(Questions.spool([row]), 4, windower, 0, None, None)
+    assert {bool(TeacherScores.of(row)) for row in rows if row.op == "original"} == {True}
