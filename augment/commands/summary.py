@@ -9,7 +9,6 @@ from rich.console import Group, RenderableType
 from rich.jupyter import JupyterMixin
 
 from augment.base.terminal import counted, plain, quoted
-from augment.copying.batch.drafting import MARGIN
 from augment.options import EDA_OPERATIONS, OPERATIONS, AugmentOptions
 from augment.reading import ReadReport
 
@@ -97,7 +96,7 @@ class GenerateResult(JupyterMixin):
             because = ", and ".join(f"{count:,} {reason}" for reason, count in reasons.items() if count)
             yield f"{missing:,} could not be made: {because}."
         if near := tally["copies_near_answers"]:
-            yield f"In {near:,}, too little could change to leave {MARGIN} words alone beside each answer."
+            yield f"In {near:,}, too little could change to leave the usual margin around each answer."
 
     def _language_lines(self) -> Iterator[str]:
         options = self.options

@@ -1,4 +1,4 @@
-"""The English lexicon that ships with the package. `augment.lexicon.build` makes its tables from WordNet."""
+"""The English lexicon that ships with the package. docs/augmentation.md says how each part is made."""
 
 import gzip
 import hashlib

@@ -1,4 +1,4 @@
-"""Choose the default preset's synonyms: common, inoffensive, and inflected like the word they replace."""
+"""List the known words, and the candidates for their synonyms: inoffensive, and inflected to fit."""
 
 import re
 from collections.abc import Collection

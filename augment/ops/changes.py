@@ -1,10 +1,13 @@
 """Every change that an operation's rules allow in some English passages, found once for all their copies."""
 
+import zlib
 from dataclasses import dataclass
+from functools import cache
+from itertools import chain
 
 import numpy as np
 
-from augment.base.arrays import expand, objects, offsets_of
+from augment.base.arrays import expand, lengths_of, objects, offsets_of
 from augment.lexicon.rules import SYNONYMS, rules_of
 from augment.lexicon.word_pairs import word_pairs
 from augment.ops.guards import Guards
@@ -14,11 +17,15 @@ from augment.text.stream import Stream
 from augment.text.words import Words
 
 # These are attractions between neighbouring words, in nats. A replacement may lose this much on each side.
-_LOSS_ALLOWED = 1.0
+_LOSS_ALLOWED = 1.5
 # An inserted word must be drawn this strongly to the next one.
 _COLLOCATION = 2.0
 # Words that are drawn to each other this strongly are a fixed phrase, such as "hot sauce".
 _FIXED_PHRASE = 4.5
+# These fit almost anywhere, and would stand in most copies of a corpus.
+_RATIONED = frozenset({"actually", "in fact", "indeed", "of course", "certainly", "yet", "and yet"})
+# Two insertions in one clause lie more than this many words apart.
+_BETWEEN_INSERTIONS = 2
 
 
 @dataclass(frozen=True)
@@ -46,15 +53,19 @@ class Changes:
 
 
 class Phrases:
-    """Texts to write, and their first and last words as `word_pairs` numbers them."""
+    """Texts to write. Two that differ only in their commas have the same `wording`."""
 
     def __init__(self, texts: list[str]) -> None:
         self.texts = objects(texts)
-        words = [text.lower().replace(",", "").split() or [""] for text in texts]
-        number = word_pairs().number
-        self.first_word = np.array([number(each[0]) for each in words], np.int64)
-        self.last_word = np.array([number(each[-1]) for each in words], np.int64)
-        self.word_count = np.array([len(each) * bool(each[0]) for each in words], np.int64)
+        bare = [text.strip(", ") for text in texts]
+        self.wording = np.array([zlib.crc32(text.encode()) for text in bare], np.int64)
+        self.is_rationed = np.array([text in _RATIONED for text in bare], bool)
+        self.word_count = np.array([text.count(" ") + bool(text) for text in bare], np.int64)
+
+    def pair_numbers(self, phrases: np.ndarray) -> np.ndarray:
+        """Number some phrases as `word_pairs` does. Only a single word has a number."""
+        distinct, place = np.unique(phrases, return_inverse=True)
+        return np.array([word_pairs().number(text.lower()) for text in self.texts[distinct]], np.int64)[place]
 
 
 def find_changes(op: str, words: Words, stream: Stream, guards: Guards) -> Changes:
@@ -77,8 +88,9 @@ def find_changes(op: str, words: Words, stream: Stream, guards: Guards) -> Chang
     kept, first_offer = np.unique(match, return_index=True)
     first, stop = first[kept], stop[kept]
     rewrites = Rewrites(stream, first, stop, phrases.texts[offers[first_offer]])
-    # A clause takes one insertion at most.
-    reach_stop = guards.clause_end(first) - 1 if op == "ri" else rewrites.stop_token
+    reach_stop = rewrites.stop_token
+    if op == "ri":
+        reach_stop = np.minimum(guards.clause_end(first) - 1, first + _BETWEEN_INSERTIONS)
     return Changes(
         passage=stream.passage_of(first),
         reach=(rewrites.first_token, reach_stop),
@@ -118,21 +130,24 @@ def _offers(
     op: str, rule: np.ndarray, first: np.ndarray, words: Words, stream: Stream
 ) -> tuple[Phrases, np.ndarray, np.ndarray]:
     """Pair each match with each phrase of its rule, or with each synonym of its word."""
-    rules = rules_of(op).rules
-    numbers: dict[str, int] = {}
-    listed = [numbers.setdefault(text, len(numbers)) for each in rules for text in each.texts]
-    counts = np.array([len(each.texts) for each in rules])
-    start, count = offsets_of(counts)[rule], counts[rule]
-
-    synonyms = words.forms.synonyms.tolist() if SYNONYMS in numbers else []
-    looked_up = np.flatnonzero(np.array([each.texts == (SYNONYMS,) for each in rules])[rule])
+    texts, first_text, asks_for_synonyms = _texts_of(op)
+    start, count = first_text[rule], np.diff(first_text)[rule]
+    looked_up = np.flatnonzero(asks_for_synonyms[rule])
     word = stream.words_before[first[looked_up]]
-    start[looked_up] = len(listed) + words.forms.first_synonym[words.form[word]]
+    start[looked_up] = len(texts) + words.forms.first_synonym[words.form[word]]
     count[looked_up] = words.forms.synonym_counts[words.form[word]] * words.has_synonyms[word]
-    listed += [numbers.setdefault(text, len(numbers)) for text in synonyms]
-
     match, rank = expand(count)
-    return Phrases(list(numbers)), match, np.array(listed)[start[match] + rank]
+    texts, offers = np.append(texts, words.forms.synonyms), start[match] + rank
+    is_used = np.bincount(offers, minlength=len(texts)) > 0
+    return Phrases(texts[is_used].tolist()), match, offsets_of(is_used)[offers]
+
+
+@cache
+def _texts_of(op: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the texts of all an operation's rules, where each rule's begin, and which rules have a `*`."""
+    texts = [rule.texts for rule in rules_of(op).rules]
+    asks_for_synonyms = np.array([each == (SYNONYMS,) for each in texts])
+    return objects(list(chain.from_iterable(texts))), offsets_of(lengths_of(texts)), asks_for_synonyms
 
 
 def _differ(texts: np.ndarray, match: np.ndarray, bounds: np.ndarray, stream: Stream) -> np.ndarray:
@@ -147,13 +162,14 @@ def _fit(
     """Tell whether each phrase suits the words on both sides, and breaks up no fixed phrase."""
     attraction = word_pairs().attraction
     left, old_first, old_last, right = stream.pair_numbers(np.stack([first - 1, first, stop - 1, stop]))
+    new = phrases.pair_numbers(phrase)
     if op == "ri":
-        return attraction(phrases.last_word[phrase], right) >= _COLLOCATION
+        return attraction(new, right) >= _COLLOCATION
     if op == "rd":
         # An adjective before a word that the table lacks is likely to be part of a term.
         return (right > 0) & (attraction(old_last, right) < _FIXED_PHRASE)
     # "A" and "an" attract words by their sound alone, and are mended.
     left[stream.are("a|an", first - 1)] = 0
-    before = attraction(left, old_first) - attraction(left, phrases.first_word[phrase])
-    after = attraction(old_last, right) - attraction(phrases.last_word[phrase], right)
+    before = attraction(left, old_first) - attraction(left, new)
+    after = attraction(old_last, right) - attraction(new, right)
     return np.maximum(before, after) <= _LOSS_ALLOWED

@@ -24,6 +24,10 @@ class Sites:
         passage = changes.passage[self._change[begins_site]]
         self._first_site = np.searchsorted(passage, np.arange(len(stream.offsets)))
         self.count_by_passage = np.diff(self._first_site)
+        # About how many words a copy would change if it took every site.
+        words = self._words_changed(self._change, changes.offers[changes.first_offer[self._change]])
+        at_site = np.maximum.reduceat(words, begins_site) if len(words) else words
+        self.words_by_passage = np.diff(offsets_of(at_site)[self._first_site])
 
     def draw(
         self, passage: np.ndarray, seeds: np.ndarray, wanted: np.ndarray, share: float
@@ -35,23 +39,30 @@ class Sites:
         """
         changes = self._changes
         copy, site, luck = self._shuffled_sites(passage, seeds, share)
-        first, stop = self._first_change[site], self._first_change[site + 1]
-        change = self._change[first + below(luck, stop - first)]
+        first, count = self._first_change[site], self._first_change[site + 1] - self._first_change[site]
+        # Of two changes drawn at a site, the one that moves or drops more words is made.
+        change, other = (self._change[first + below(bits, count)] for bits in (luck, luck << 32))
+        change = np.where(changes.words_removed[other] > changes.words_removed[change], other, change)
         first, stop = changes.first_offer[change], changes.first_offer[change + 1]
-        phrase = changes.offers[first + below(luck << 32, stop - first)]
+        phrase = changes.offers[first + below(luck << 16, stop - first)]
 
-        is_new = changes.may_repeat[change]
+        # So that no phrase takes over, a copy has each once, and only half the copies have a rationed one.
+        wording, is_new = changes.phrases.wording[phrase], changes.may_repeat[change]
         if not is_new.all():
-            is_new[np.unique(copy << 32 | phrase, return_index=True)[1]] = True
-        words = changes.words_removed[change]
-        if changes.second is None:
-            words = np.maximum(words, changes.phrases.word_count[phrase])
+            firsts = np.unique(copy << 32 | wording, return_index=True)[1]
+            is_withheld = changes.phrases.is_rationed[phrase] & (below(derive(seeds[copy], wording), 2) == 0)
+            is_new[firsts] |= ~is_withheld[firsts]
+        words = self._words_changed(change, phrase)
         so_far = offsets_of(words * is_new)
         so_far = so_far[:-1] - so_far[np.searchsorted(copy, np.arange(len(seeds)))][copy]
         taken = np.flatnonzero(is_new & (so_far < wanted[copy]))
         taken = taken[np.argsort(copy[taken] << 32 | site[taken])]
         changed = np.bincount(copy[taken], words[taken], len(seeds)).astype(np.int64)
         return self._edits(copy[taken], change[taken], phrase[taken]), changed
+
+    def _words_changed(self, change: np.ndarray, phrase: np.ndarray) -> np.ndarray:
+        words = self._changes.words_removed[change]
+        return words if self._changes.second else np.maximum(words, self._changes.phrases.word_count[phrase])
 
     def _shuffled_sites(
         self, passage: np.ndarray, seeds: np.ndarray, share: float

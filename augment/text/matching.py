@@ -5,6 +5,9 @@ import numpy as np
 from augment.base.arrays import expand
 from augment.lexicon.rules import RuleTable
 
+# A run or a search stops after this many tokens, so that a huge list or table takes no huge time.
+_LONGEST_RUN = 80
+
 
 def find_matches(rules: RuleTable, kinds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return each match's rule, and four rows: the tokens before which its two brackets open and close.
@@ -18,11 +21,16 @@ def find_matches(rules: RuleTable, kinds: np.ndarray) -> tuple[np.ndarray, np.nd
     trail = [(attempt, cursor)]
     all_rules, finished = rule, []
     for step in range(len(rules.row)):
+        if step and not len(rule):
+            break
         row, looks_back = rules.row[step].take(rule) * width, rules.looks_back[step].take(rule)
         matched = takes.take(row + kinds.take(cursor - looks_back, mode="clip"))
         cursor = cursor + (matched & ~looks_back)
         running = np.flatnonzero(matched & rules.repeats[step].take(rule))
-        while len(running := running[takes.take(row[running] + kinds.take(cursor[running], mode="clip"))]):
+        for _ in range(_LONGEST_RUN):
+            if not len(running):
+                break
+            running = running[takes.take(row.take(running) + kinds.take(cursor.take(running), mode="clip"))]
             cursor[running] += 1
         alive = np.flatnonzero(matched | rules.optional[step].take(rule))
         attempt, rule, cursor = attempt[alive], rule[alive], cursor[alive]
@@ -56,7 +64,7 @@ def _attempts(rules: RuleTable, kinds: np.ndarray) -> tuple[np.ndarray, np.ndarr
 def _search_back(rules: RuleTable, kinds: np.ndarray, rule: np.ndarray, cursor: np.ndarray) -> np.ndarray:
     """Walk back from anchors to each token that could start their rule. Give token and rule as one number."""
     found = [rule[:0]]
-    while len(rule):
+    while len(rule) and len(found) <= _LONGEST_RUN:
         kind = kinds.take(cursor, mode="clip")
         starts = rules.takes[rules.row[0].take(rule), kind] & (cursor >= 0)
         found.append(cursor[starts] << 16 | rule[starts])

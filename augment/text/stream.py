@@ -111,8 +111,11 @@ class Stream:
         stops = np.flatnonzero(is_stop)
         after_word = stops[self.is_word[stops - 1]]
         after_abbreviation = after_word[self._look_up(_is_abbreviation, after_word - 1) > 0]
-        has_capitals = np.diff(np.searchsorted(capitals, self.ends))[self.passage_of(stops)] > 0
-        before_lower_case = has_capitals & self.is_word[stops + 1] & ~self.capitalised[stops + 1]
+        has_capitals = np.diff(np.searchsorted(capitals, self.ends)) > 0
+        self.is_prose = has_capitals | (np.diff(np.searchsorted(stops, self.ends)) > 0)
+        before_lower_case = (
+            has_capitals[self.passage_of(stops)] & self.is_word[stops + 1] & ~self.capitalised[stops + 1]
+        )
         in_a_row = is_stop[stops - 1] | is_stop[stops + 1]
         is_stop[after_abbreviation] = is_stop[stops[before_lower_case | in_a_row]] = False
         self.kind[stops[~is_stop[stops]]] = kinds().numbers[":mark"]

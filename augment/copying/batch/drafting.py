@@ -24,22 +24,35 @@ class Round(NamedTuple):
     margin: the words left alone on each side of an answer.
     tries: the drafts for each copy.
     share: how many of the possible changes of English text a draft considers.
+    sites: the places to change that an operation needs, to be drawn for the first copies of English text.
+    rules_for_prose_only: English with no capital and no full stop, such as a list of keywords, is edited
+        like another language. It has no grammar to spoil, and the rules find little in it.
     """
 
     margin: int
     tries: int
     share: float = 1.0
+    sites: int = 1
+    rules_for_prose_only: bool = False
 
 
 MARGIN = 3
+# A change by rule leaves the sentence sound, so it may come this close to an answer.
+_MARGIN_OF_RULES = 1
 # A one-sentence passage has too few words outside the full margin, so the last rounds narrow it.
 _DEFAULT_ROUNDS = (
     Round(MARGIN, 1),
-    Round(MARGIN, 1, 0.85),
-    Round(MARGIN, 5, 0.7),
-    Round(1, 8, 0.7),
-    Round(0, 12, 0.6),
+    Round(MARGIN, 1, share=0.85, sites=2),
+    Round(MARGIN, 1, share=0.7, sites=3),
+    Round(MARGIN, 2, share=0.7, sites=3),
+    Round(1, 3, share=0.6),
+    Round(0, 4, share=0.6),
+    Round(0, 6, share=0.6, rules_for_prose_only=True),
 )
+# With this many places to change, an operation seldom repeats itself.
+_PLENTY_OF_SITES = 4
+# An operation that can change less than this share of a passage's words gives way to the others.
+_NEAR_DUPLICATE = 0.02
 _PAPER_ROUNDS = (Round(0, 1), Round(0, 6), Round(0, 12))
 # Drawing takes memory for each word of each draft, so a round is drafted in parts.
 WORDS_AT_ONCE = 400_000
@@ -96,6 +109,7 @@ class BatchDrafter:
         self._batch = np.full(len(self._source), -1)
         self._index = np.zeros(len(self._source), np.int64)
         self._sites_by_margin: dict[int, dict[str, Sites]] = {}
+        self._free_by_margin: dict[int, np.ndarray] = {}
         self._had_edits = np.zeros(len(self._source), bool)
 
     def run(self) -> Copies:
@@ -109,8 +123,10 @@ class BatchDrafter:
                 slots = np.repeat(missing[first:stop], each.tries)
                 tries = np.tile(np.arange(each.tries), stop - first)
                 self._fill(slots, derive(derive(self._seeds[slots], number), tries), each)
-            if not self._is_paper and each.margin < MARGIN:
-                tally["copies_near_answers"] += int((self._batch[missing] >= 0).sum())
+            if not self._is_paper:
+                filled = self._source[missing[self._batch[missing] >= 0]]
+                usual = np.where(self._analysis.follows_rules[filled], _MARGIN_OF_RULES, MARGIN)
+                tally["copies_near_answers"] += int((each.margin < usual).sum())
         made = self._batch >= 0
         tally["missing_nothing_to_change"] = int((~made & ~self._had_edits).sum())
         tally["missing_only_repeats"] = int((~made & self._had_edits).sum())
@@ -144,15 +160,27 @@ class BatchDrafter:
         guards = Guards(analysis.stream, analysis.words, analysis.kept_spans, analysis.follows_rules)
         return {op: find_changes(op, analysis.words, analysis.stream, guards) for op in self._ops}
 
+    def _free(self, margin: int) -> np.ndarray:
+        if margin not in self._free_by_margin:
+            self._free_by_margin[margin] = self._analysis.words.free(margin)
+        return self._free_by_margin[margin]
+
     def _sites(self, margin: int) -> dict[str, Sites]:
+        margin = min(margin, _MARGIN_OF_RULES)
         if margin not in self._sites_by_margin:
             self._sites_by_margin[margin] = {
                 op: Sites(changes, self._analysis.stream, margin) for op, changes in self._changes.items()
             }
         return self._sites_by_margin[margin]
 
+    def _follows_rules(self, round_: Round) -> np.ndarray:
+        follows_rules = self._analysis.follows_rules
+        if round_.rules_for_prose_only and follows_rules.any():
+            return follows_rules & self._analysis.stream.is_prose
+        return follows_rules
+
     def _fill(self, slots: np.ndarray, seeds: np.ndarray, round_: Round) -> None:
-        drawn = self._draw_operations(self._source[slots], derive(seeds, -1), round_)
+        drawn = self._draw_operations(slots, derive(seeds, -1), round_)
         batch, index = np.zeros(len(slots), np.int64), np.zeros(len(slots), np.int64)
         for number, op in enumerate(self._ops):
             mine = np.flatnonzero(drawn == number)
@@ -164,37 +192,49 @@ class BatchDrafter:
             self._drafts.append(Drafts(op, edits, passages, words_changed))
         self._keep_new(slots, batch, index)
 
-    def _draw_operations(self, source: np.ndarray, luck: np.ndarray, round_: Round) -> np.ndarray:
-        """Draw evenly from the operations that have something to work with, or from all where none has.
-
-        After a repeat, an operation on English text is the likelier the more it could change.
-        """
-        follows_rules, sites = self._analysis.follows_rules, self._sites(round_.margin)
-        weights = self._usable_without_rules.astype(np.int64)
+    def _draw_operations(self, slots: np.ndarray, luck: np.ndarray, round_: Round) -> np.ndarray:
+        """Draw evenly from the operations that have something to work with, or from all where none has."""
+        source, sites = self._source[slots], self._sites(round_.margin)
+        usable = self._usable_without_rules[source]
         if sites:
-            counts = np.column_stack([sites[op].count_by_passage for op in self._ops])[follows_rules]
-            weights[follows_rules] = counts if round_.share < 1 else counts > 0
-        weights[~weights.any(axis=1)] = 1
-        so_far = weights.cumsum(axis=1)[source]
+            follows_rules = self._follows_rules(round_)[source, None]
+            usable = np.where(follows_rules, self._worth_drawing(slots, sites, round_), usable)
+        usable[~usable.any(axis=1)] = True
+        so_far = usable.cumsum(axis=1)
         return (so_far <= below(luck, so_far[:, -1])[:, None]).sum(axis=1)
+
+    def _worth_drawing(self, slots: np.ndarray, sites: dict[str, Sites], round_: Round) -> np.ndarray:
+        """For each slot, mark the operations whose rules promise a new copy that is no near-duplicate."""
+        source = self._source[slots]
+        counts = np.column_stack([sites[op].count_by_passage[source] for op in self._ops])
+        # The later a copy or a try, the likelier an operation with few sites is to repeat itself.
+        needed = np.minimum(round_.sites + self._rank[slots] // len(self._ops), _PLENTY_OF_SITES)
+        varied = counts >= np.minimum(needed, counts.max(axis=1))[:, None]
+        words = np.column_stack([sites[op].words_by_passage[source] for op in self._ops])
+        ample = (
+            varied & (words >= _NEAR_DUPLICATE * self._word_counts[source, None]) & (round_.margin == MARGIN)
+        )
+        return np.where(ample.any(axis=1, keepdims=True), ample, varied)
 
     def _edit(
         self, op: str, source: np.ndarray, seeds: np.ndarray, round_: Round
     ) -> tuple[Edits, np.ndarray]:
         """Return the edits for a draft of each of these passages, and how many words each draft changes."""
-        words, follows_rules = self._analysis.words, self._analysis.follows_rules[source]
+        follows_rules = self._follows_rules(round_)[source]
         # The small addition keeps 0.29 * 100, which is 28.999... in floating point, from losing a word.
-        wanted = np.maximum(
-            1, (self._options.alpha_of(op) * self._word_counts[source] + 1e-9).astype(np.int64)
-        )
+        wanted = (self._options.alpha_of(op) * self._word_counts[source] + 1e-9).astype(np.int64).clip(min=1)
         edits, changed = Edits.none(), np.zeros(len(source), np.int64)
         if follows_rules.any():
-            edits, changed = self._sites(round_.margin)[op].draw(source, seeds, wanted, round_.share)
+            sites = self._sites(round_.margin)[op]
+            edits, changed = sites.draw(source, seeds, wanted * follows_rules, round_.share)
         if len(others := np.flatnonzero(~follows_rules)):
-            operation = (AS_IN_PAPER if self._is_paper else IN_OTHER_LANGUAGES)[op]
+            words, operation = (
+                self._analysis.words,
+                (AS_IN_PAPER if self._is_paper else IN_OTHER_LANGUAGES)[op],
+            )
             first, stop = words.first_word[source[others]], words.first_word[source[others] + 1]
             plain = operation(
-                words, words.free(round_.margin), Draws(seeds[others], first, stop, wanted[others])
+                words, self._free(round_.margin), Draws(seeds[others], first, stop, wanted[others])
             )
             plain = replace(plain, passage=others[plain.passage])
             edits = edits.merged_with(plain) if len(edits.passage) else plain
