@@ -2,47 +2,36 @@
 
     python benchmarks/answerability.py xquad.en.json.gz [--n-aug 4] [--preset paper]
 
-The share of changed words comes from a diff that knows nothing of the edits: it is the words of the longer
-text that are not in the two texts' longest common subsequence. So a swap of neighbours counts as one word.
 The reader answers five rows for each question, which takes minutes on a CPU; --n-aug 1 makes that two.
-Exits with 1 unless at least 98% of the F1 is kept with at least 8% of the words changed.
+Exits with 1 unless at least 99% of the F1 is kept with at least 5% of the words changed.
 """
 
 import argparse
-import re
 import tempfile
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
+from copies import Pair, share_changed
 
 import augment
 import trainer
 
 MODEL = "distilbert/distilbert-base-cased-distilled-squad"
-F1_KEPT, WORDS_CHANGED = 0.98, 0.08
+F1_KEPT, WORDS_CHANGED = 0.99, 0.05
 
 
-def common_length(first: list[str], second: list[str]) -> int:
-    previous = [0] * (len(second) + 1)
-    for word in first:
-        current = [0]
-        for place, other in enumerate(second):
-            current.append(previous[place] + 1 if word == other else max(previous[place + 1], current[place]))
-        previous = current
-    return previous[-1]
-
-
-def share_changed(originals: pa.Table, copies: pa.Table) -> float:
-    by_id = dict(zip(originals["passage_id"].to_pylist(), originals["context"].to_pylist(), strict=True))
-    changed = total = 0
-    for passage, context in set(
-        zip(copies["passage_id"].to_pylist(), copies["context"].to_pylist(), strict=True)
-    ):
-        before, after = (re.findall(r"\w+", text.lower()) for text in (by_id[passage], context))
-        changed += max(len(before), len(after)) - common_length(before, after)
-        total += len(before)
-    return changed / total
+def pairs_of(originals: pa.Table, copies: pa.Table) -> list[Pair]:
+    by_id = dict(zip(originals["id"].to_pylist(), originals["context"].to_pylist(), strict=True))
+    return list(
+        set(
+            zip(
+                map(by_id.__getitem__, copies["source_id"].to_pylist()),
+                copies["context"].to_pylist(),
+                strict=True,
+            )
+        )
+    )
 
 
 def main() -> None:
@@ -69,7 +58,11 @@ def main() -> None:
     print("| --- | --- | --- | --- | --- | --- |")
     for name, wanted in [*((op, [op]) for op in ops), ("all", ops)]:
         copies = rows.filter(pc.field("op").isin(wanted))
-        before, after, changed = f1(copies, "source_id"), f1(copies, "id"), share_changed(originals, copies)
+        before, after, changed = (
+            f1(copies, "source_id"),
+            f1(copies, "id"),
+            share_changed(pairs_of(originals, copies)),
+        )
         kept = after / before
         print(f"| {name} | {len(copies):,} | {before:.2f} | {after:.2f} | {kept:.1%} | {changed:.1%} |")
     raise SystemExit(0 if kept >= F1_KEPT and changed >= WORDS_CHANGED else 1)
