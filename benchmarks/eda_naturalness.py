@@ -74,7 +74,8 @@ def main() -> None:
     parser.add_argument("data", type=Path, nargs="+")
     parser.add_argument("--against", type=Path, help="another checkout, to measure beside this one")
     parser.add_argument("--peers", type=Path, help="the Python that has nlpaug installed")
-    parser.add_argument("--sample", type=int, default=60, help="copies by each operation to take the loss of")
+    parser.add_argument("--sample", type=int, default=40, help="copies by each operation to take the loss of")
+    parser.add_argument("--peer-sample", type=int, default=15, help="passages for each peer, which are slow")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
 
@@ -106,10 +107,10 @@ def main() -> None:
             every = [pair for pairs in drawn.values() for pair in pairs]
             show(data, checkout, "all copies", len(every), "", f"{share_changed(every):.1%}", "")
         passages = list(filter(fits_the_model, rows["context"].unique().to_pylist()))
-        passages = random.Random(args.seed).sample(passages, min(len(passages), args.sample))
+        passages = random.Random(args.seed).sample(passages, min(len(passages), args.peer_sample))
         for peer, name in PEERS.items() if args.peers else ():
             pairs = peer_copies(args.peers, peer, passages)
-            rise = rise_in_loss(pairs, args.sample, args.seed)
+            rise = rise_in_loss(pairs, len(pairs), args.seed)
             show(data, name, "", len(pairs), f"{rise:.1f}", f"{share_changed(pairs):.1%}", "")
 
 

@@ -23,9 +23,9 @@ _COLLOCATION = 2.0
 # Words that are drawn to each other this strongly are a fixed phrase, such as "hot sauce".
 _FIXED_PHRASE = 4.5
 # These fit almost anywhere, and would stand in most copies of a corpus.
-_RATIONED = frozenset({"actually", "in fact", "indeed", "of course", "certainly", "yet", "and yet"})
+_RATIONED = frozenset({"very", "yet", "and yet"})
 # Two insertions in one clause lie more than this many words apart.
-_BETWEEN_INSERTIONS = 2
+_BETWEEN_INSERTIONS = 7
 
 
 @dataclass(frozen=True)

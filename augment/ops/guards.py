@@ -8,7 +8,7 @@ from augment.text.stream import Stream
 from augment.text.words import Words
 
 # A longer stretch of tokens than this is no aside.
-_LONGEST_ASIDE = 22
+_LONGEST_ASIDE = 16
 # Passages are laid this many words apart, so that an answer is never near a change in the next one.
 _BETWEEN_PASSAGES = 100
 

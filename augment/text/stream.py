@@ -8,7 +8,7 @@ import numpy as np
 
 from augment import lexicon
 from augment.base.arrays import expand, offsets_of, preceding
-from augment.lexicon.english import is_number_word
+from augment.lexicon.english import is_negation, is_number_word
 from augment.lexicon.rules import kinds
 from augment.lexicon.word_pairs import word_pairs
 from augment.text import vocabulary as trait
@@ -153,10 +153,15 @@ def _kinds_of_marks(codes: np.ndarray, starts_cluster: np.ndarray, marks: np.nda
 @lru_cache(_CACHED_WORDS)
 def _kind_in_lower_case(spelling: str) -> int:
     lowered = spelling.lower().replace("’", "'")
-    if lowered.isalpha() or (_LETTERS.fullmatch(lowered) and not is_number_word(lowered)):
+    if lowered.isalpha() or (_LETTERS.fullmatch(lowered) and not _counts_or_negates(lowered)):
         return kinds().of_word(lowered)
     figures = _FIGURES.fullmatch(lowered)
     return kinds().numbers[f":{figures.lastgroup or '#'}" if figures else ":symbolic"]
+
+
+def _counts_or_negates(lowered: str) -> bool:
+    """Tell a compound such as "two-year" or "non-stick", which no deletion may take."""
+    return "-" in lowered and (is_number_word(lowered) or is_negation(lowered.partition("-")[0]))
 
 
 @lru_cache(_CACHED_WORDS)
