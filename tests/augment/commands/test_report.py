@@ -26,7 +26,7 @@ FIELDS = """
 @pytest.fixture(scope="module")
 def corpus(tmp_path_factory):
     folder = tmp_path_factory.mktemp("report")
-    story = FERRY + " A large crowd waits on the quiet pier beside the old lighthouse {}."
+    story = FERRY + " A really large crowd also waits on the very quiet pier beside the old lighthouse {}."
     boats = save_jsonl(folder / "boats.jsonl", [question(f"q{n}", story.format(n)) for n in range(6)])
     hostile = question(MARKUP, story.format(MARKUP + "\x1b[31m"), start=18, question=MARKUP, title=MARKUP)
     generate([boats, f'<b>"x={save_jsonl(folder / "x.jsonl", [hostile])}'], folder / "corpus")
