@@ -13,7 +13,6 @@ import json
 import tempfile
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 
 import augment
@@ -38,7 +37,9 @@ def training_rows(data: Path, seed: int, with_copies: bool) -> list[dict]:
     ]
 
 
-def fine_tuned_scores(domain: Path, test: pa.Table, seed: int, with_copies: bool, out: Path) -> Scores:
+def fine_tuned_answers(
+    domain: Path, test: pa.Table, seed: int, with_copies: bool, out: Path
+) -> dict[str, str]:
     rows = training_rows(domain / "train.json.gz", seed, with_copies)
     kept = out / f"{hashlib.sha256(json.dumps([rows, seed]).encode()).hexdigest()[:16]}.json"
     if not kept.exists():
@@ -53,12 +54,7 @@ def fine_tuned_scores(domain: Path, test: pa.Table, seed: int, with_copies: bool
     scores = trainer.evaluate(test, predictions=record["answers"])
     arm = "copies" if with_copies else "plain"
     print(f"{domain.name}, seed {seed}, {arm}: F1 {scores.f1:.1f} after {record['steps']} steps", flush=True)
-    return scores
-
-
-def pooled(parts: list[Scores]) -> Scores:
-    questions = sum((part.questions for part in parts[1:]), parts[0].questions)
-    return Scores(questions, np.concatenate([part.per_question for part in parts]))
+    return record["answers"]
 
 
 def main() -> None:
@@ -72,18 +68,15 @@ def main() -> None:
         domain: augment.read_table(f"{domain.name}={domain / 'test.json.gz'}")[0][:TEST_QUESTIONS]
         for domain in args.domains
     }
-    plain, on_copies = (
-        [
-            pooled(
-                [
-                    fine_tuned_scores(domain, test, seed, with_copies, args.out)
-                    for domain, test in tests.items()
-                ]
-            )
-            for seed in SEEDS
-        ]
-        for with_copies in (False, True)
-    )
+    every_test = pa.concat_tables(tests.values())
+
+    def scores(seed: int, with_copies: bool) -> Scores:
+        answers = {}
+        for domain, test in tests.items():
+            answers |= fine_tuned_answers(domain, test, seed, with_copies, args.out)
+        return trainer.evaluate(every_test, predictions=answers)
+
+    plain, on_copies = ([scores(seed, with_copies) for seed in SEEDS] for with_copies in (False, True))
     comparison = compare_scores(plain, on_copies)
     print("| domain | questions | F1, plain | F1, with copies | difference, with its 95% interval |")
     print("| --- | --- | --- | --- | --- |")
