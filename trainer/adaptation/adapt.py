@@ -181,7 +181,9 @@ def _about_abstaining(chosen: CandidateModel, options: AdaptOptions) -> list[str
     if options.precision_target and options.precision_target > reached:
         return [f"The precision target was out of reach: validation gave {reached:g} at most."]
     if chosen.validation.threshold is None and options.no_answer is None:
-        return ["It never abstains: no passage could be found that surely lacks a question's answer."]
+        return [
+            "It never abstains: no wrong passages were found, or it could not tell them from the right ones."
+        ]
     return []
 
 

@@ -17,6 +17,9 @@ from trainer.scoring.thresholds import Cases
 _ENOUGH_UNANSWERABLE = 0.1
 # Fewer questions with wrong passages than this cannot speak for a larger number that have none.
 _ENOUGH_SEARCHABLE = 20
+# Where F1 is low, silence wins on the mix. A reader that answers less than this share of a set of answerable
+# questions is of no use, so it is made to answer them all.
+_FEWEST_ANSWERED = 0.1
 # A retriever in use searches about this many passages or more.
 _USUAL_COLLECTION = 1000
 # Over two doublings of the collection, the lead of the most tempting wrong passage rose by about this many
@@ -84,4 +87,8 @@ def _with_tuned_rule(readings: Readings) -> Readings:
     if not readings.questions.index["answerable"].any():
         # With one kind of case alone, tuning would say "always" or "never".
         return replace(readings, threshold=0.0)
-    return replace(calibrated, threshold=cases_in_use(calibrated).best_threshold() if has_absent else None)
+    tuned = replace(calibrated, threshold=cases_in_use(calibrated).best_threshold() if has_absent else None)
+    is_mute = (
+        not readings.questions.has_unanswerable and tuned.scores_alone().answered.mean() < _FEWEST_ANSWERED
+    )
+    return replace(tuned, threshold=None) if is_mute else tuned

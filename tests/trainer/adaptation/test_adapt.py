@@ -98,7 +98,9 @@ def test_the_saved_model_scores_what_the_report_says(adapt):
     assert not (result.path / ".unfinished").exists()
 
 
-def test_it_learns_from_wrong_passages_and_the_plain_fine_tune_does_not(adapt, trained_on):
+def test_it_learns_from_wrong_passages_and_the_plain_fine_tune_does_not(adapt, trained_on, monkeypatch):
+    # The tiny model cannot tell the passages apart, and would otherwise be made to answer.
+    monkeypatch.setattr("trainer.adaptation.tuning._FEWEST_ANSWERED", 0)
     test = named(20, 4)
     result = adapt(named(20, 2), val=named(20, 3), test=test)
     robust, plain = trained_on[:2], trained_on[2:]

@@ -27,3 +27,12 @@ def test_wrong_passages_from_a_small_collection_give_a_stricter_rule():
     assert small.threshold < large.threshold == given.threshold
     wrong = given.found[0].others[0]
     assert small.calibration.answer(wrong, 0).score < large.calibration.answer(wrong, 0).score
+
+
+def test_a_reader_for_which_silence_scores_best_answers_all_the_same():
+    questions = load(toy(40, 2))
+    found = [
+        Found([Candidate(q.golds[0], 0, 1, 1.0, 0.0), Candidate("no", 0, 1, 2.0, 0.0)], 0) for q in questions
+    ]
+    _, tuned = tune({"likeliest": Readings(questions, found)})
+    assert tuned.scores_alone().answered.all()
