@@ -16,7 +16,8 @@ from trainer.scoring.scores import Scores
 
 def pooled(parts: list[Scores]) -> Scores:
     questions = sum((part.questions for part in parts[1:]), parts[0].questions)
-    return Scores(questions, np.concatenate([part.per_question for part in parts]))
+    figures = np.concatenate([part.per_question for part in parts])
+    return Scores(questions, figures, np.concatenate([part.answered for part in parts]))
 
 
 def main() -> None:
