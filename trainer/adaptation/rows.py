@@ -3,13 +3,12 @@
 import math
 from collections.abc import Iterable, Iterator
 from itertools import cycle
-from statistics import fmean
 
 import numpy as np
 import pyarrow as pa
 
 from trainer.adaptation.excerpts import excerpt
-from trainer.adaptation.speed import training_tokens
+from trainer.adaptation.speed import SAMPLED_ROWS, mean_training_tokens, training_tokens
 from trainer.data.copies import augmented
 from trainer.data.questions import Question, Questions
 from trainer.model.windows import Windower
@@ -18,7 +17,6 @@ from trainer.training.teacher_scores import TeacherScores
 # The most that each may take of a run's tokens: one pass over the questions, then their copies without an
 # answer, then those with one. Repeats of the questions fill what is left.
 _ORIGINAL_SHARE, _UNANSWERABLE_SHARE, _ANSWERABLE_SHARE = 0.5, 0.45, 0.35
-_SAMPLE = 200
 
 
 def repeated(questions: Questions, count: int, rng: np.random.Generator) -> Questions:
@@ -38,11 +36,9 @@ def with_copies(
         # An excerpt might leave out the decoy, and a teacher's scores hold only for the whole text.
         return (row if row.op == "decoy" or TeacherScores.of(row) else excerpt(row, rng) for row in rows)
 
-    def mean_tokens(rows: Iterable[Question]) -> float:
-        return fmean(training_tokens(row, windower) for row in rows)
-
-    tokens = count * mean_tokens(given.sample(_SAMPLE))
-    most_rows = math.ceil(tokens / mean_tokens(shortened(given.sample(_SAMPLE))))
+    sample = given.sample(SAMPLED_ROWS)
+    tokens = count * mean_training_tokens(sample, windower)
+    most_rows = math.ceil(tokens / mean_training_tokens(shortened(sample), windower))
     originals = given.originals_or_all
     originals = originals[rng.permutation(len(originals))[:most_rows]]
     n_aug = math.ceil(most_rows / len(originals))

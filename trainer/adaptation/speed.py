@@ -1,6 +1,7 @@
 """Measure what a model's work costs on this machine."""
 
 import time
+from collections.abc import Iterable
 from itertools import cycle, islice
 from statistics import fmean
 from typing import NamedTuple, Unpack
@@ -16,7 +17,7 @@ from trainer.model.windows import Windower
 _TRAINING_COST = 3.4
 _TIMED_SECONDS = 1.5
 _TIMED_WINDOWS = {"cpu": 4, "cuda": 32}
-_SAMPLE = 200
+SAMPLED_ROWS = 200
 FEWEST_SCORED = 10
 
 
@@ -57,6 +58,10 @@ def training_tokens(row: Question, windower: Windower) -> int:
     return sum(map(len, windower.cut(row.question, row.context)[:3]))
 
 
+def mean_training_tokens(rows: Iterable[Question], windower: Windower) -> float:
+    return fmean(training_tokens(row, windower) for row in rows)
+
+
 def measure(
     model: str, train: Questions, val: Scoring, test: Scoring, **options: Unpack[ReaderKeywords]
 ) -> Measured:
@@ -66,7 +71,7 @@ def measure(
     # Each run loads its model, hashes it and saves it.
     handling = 1 + 4 * (time.monotonic() - began)
 
-    sample, network = train.sample(_SAMPLE), reader.network
+    sample, network = train.sample(SAMPLED_ROWS), reader.network
     windows = cycle([reader.windower.cut(q.question, q.context)[0] for q in sample])
 
     @torch.no_grad()
@@ -80,7 +85,7 @@ def measure(
     while (seconds := time.monotonic() - began) < _TIMED_SECONDS:
         tokens += read_some()
     each = seconds / tokens
-    row_tokens = fmean(training_tokens(row, reader.windower) for row in sample)
+    row_tokens = mean_training_tokens(sample, reader.windower)
     val_count, val_cost = _sample_within(val, reader.windower, each)
     test_count, test_cost = _sample_within(test, reader.windower, each)
     costs = Costs(_TRAINING_COST * row_tokens * each, val_cost, test_cost, handling)
