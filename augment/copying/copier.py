@@ -32,7 +32,7 @@ __all__ = ["AugmentOptions", "Copier", "Copy"]
 
 # Raise this whenever the same inputs and options come to give other rows, or cut them into other shards,
 # so that a run begun before the change is not finished after it.
-REVISION = 3
+REVISION = 4
 
 
 class Copier:

@@ -51,8 +51,35 @@ FILLERS = ["um", "uh", "er", "like", "you know"]
 CORRECTIONS = [
     *("no", "no wait", "wait", "sorry", "no sorry", "I mean", "uh I mean", "or rather", "actually"),
     *("no actually", "make that", "scratch that", "oh no", "I meant", "er no", "hang on", "or better"),
+    *("no", "no no", "or", "or no", "uh", "um no", "rather", "oops", "sorry I mean", "no make that"),
+    *("or actually", "or should I say", "no I mean", "no tell me", "or instead", "I mean to say", "or uh"),
+    *(
+        "no that's not it",
+        "never mind that",
+        "wait no",
+        "I'm sorry",
+        "or more precisely",
+        "ah I want to know",
+    ),
 ]
 QUESTION_WORDS = ["what", "who", "when", "where", "why", "how", "which"]
+FALSE_STARTS = [
+    *2 * QUESTION_WORDS,
+    *("how many", "how long", "what year", "in what year", "what kind of", "what is", "what was", "what did"),
+    *("who is", "who was", "when did", "when was", "where is", "where did", "why did", "how did"),
+]
+# Words that a speaker says in place of one another.
+OPPOSITES = _groups(
+    """
+    first last second, before after, most least, more less, largest smallest, highest lowest, high low,
+    large small, oldest newest, old new, early late, earliest latest, begin end, start stop, began ended,
+    increase decrease, increased decreased, win lose, won lost, best worst, good bad, long short,
+    north south east west, northern southern eastern western, year month day century decade,
+    city country state, born buried, buy sell, bought sold, open close, opened closed, inside outside,
+    above below, major minor, public private, positive negative, male female, men women, father mother,
+    cause prevent, causes prevents, support oppose, supported opposed, common rare, maximum minimum
+    """
+)
 SYMBOLS = {"%": "percent", "&": "and", "+": "plus", "=": "equals", "°": "degrees", "#": "number"}
 CURRENCIES = {"$": "dollars", "£": "pounds", "€": "euros"}
 

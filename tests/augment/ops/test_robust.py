@@ -12,7 +12,7 @@ from augment.copying.pool import gather_pool
 from augment.corpus.schema import MADE_FROM, passage_id
 from augment.ops import absent
 from augment.ops.decoy_wording import GAP, as_statement
-from augment.ops.spoken_tables import said_aloud
+from augment.ops.spoken_tables import CORRECTIONS, said_aloud
 from augment.text.terms import UserTerms
 from tests.augment.passages import GERMAN, as_table, broken_spans, passage_rows
 
@@ -232,3 +232,15 @@ def test_in_another_language_the_preset_keeps_what_works_there():
     assert AugmentOptions(preset="robust", lang="de").with_seed(1).usable_ops == ("absent",)
     with pytest.raises(AugmentError, match="decoy writes English"):
         AugmentOptions(ops=["decoy"], lang="de")
+
+
+def test_a_self_correction_ends_with_what_was_meant(monkeypatch):
+    for chance, value in {"_CORRECTED": 1, "_FILLED": 0, "_RECOGNISED": 0}.items():
+        monkeypatch.setattr(f"augment.ops.spoken.{chance}", value)
+    (question,) = ASKED
+    markers = "|".join(sorted(CORRECTIONS, key=len, reverse=True))
+    repairs = [re.split(rf",? (?:{markers}),? ", row["question"])[-1] for row in made("spoken", n_aug=60)]
+    assert all(repair.rstrip("?").lower() in question.lower() for repair in repairs)
+    # Some begin again, some resume in the middle, and some mend one word after the question is over.
+    kinds = {(repair.startswith("who"), repair.endswith("Bergen?")) for repair in repairs}
+    assert {(True, True), (False, True), (False, False)} <= kinds
