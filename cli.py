@@ -311,8 +311,8 @@ answering = together(
     no_answer,
     option("--decoder", type=click.Choice(["likeliest", "consensus"]), otherwise="the model's, or {DECODER}",
            help="consensus aims at F1, not exact match."),
-    option("--punctuate", type=bool, otherwise="the model's, or false",
-           help="Give a question that ends in a word a capital and a question mark."),
+    option("--tidy", type=bool, otherwise="the model's, or false",
+           help="Mend dictated questions: their self-corrections, capital and question mark."),
 )  # fmt: skip
 training = together(
     data_option("--val", "The questions that choose the checkpoint."),

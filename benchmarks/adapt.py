@@ -48,6 +48,9 @@ def conditions(folder, start, adapted):
     for name, data in sets.items():
         before, after = (trainer.evaluate(data, model=model, no_answer="never") for model in (start, adapted))
         figures[name] = compare_scores([before], [after]).overall.to_dict()
+        if name in ("spoken", "disfluent"):
+            tidied = trainer.evaluate(data, model=start, no_answer="never", tidy=True)
+            figures[f"{name}, by --tidy alone"] = compare_scores([before], [tidied]).overall.to_dict()
     for name in ("news_answerable", "news_unanswerable"):
         rows = augment.read_table(folder / f"{name}.json.gz")[0]
         scores = trainer.evaluate(rows, model=start, no_answer=0), trainer.evaluate(rows, model=adapted)

@@ -30,7 +30,7 @@ class ReaderKeywords(ModelKeywords, total=False):
     max_answer_tokens: int | None
     no_answer: Literal["never"] | float | None
     decoder: Decoder | None
-    punctuate: bool | None
+    tidy: bool | None
 
 
 class AnswerKeywords(ReaderKeywords, AbstainingKeywords, total=False):

@@ -91,7 +91,7 @@ class ReaderOptions(ModelOptions):
     max_answer_tokens: PositiveInt | None = None
     no_answer: Literal["never"] | FiniteFloat | None = None
     decoder: Decoder | None = None
-    punctuate: bool | None = None
+    tidy: bool | None = None
 
     @property
     def reader_options(self) -> dict[str, Any]:
@@ -105,7 +105,7 @@ class AnswerOptions(ReaderOptions, AbstainingOptions):
 class StoredOptions(ReaderOptions):
     """A model folder's reader.json."""
 
-    calibration: tuple[PositiveFloat, NonNegativeFloat, float] | None = None
+    calibration: tuple[PositiveFloat, float] | None = None
     # Precisions that were reached on held-out questions, lowest first, each with its threshold.
     precisions: list[tuple[float, float]] = Field(default_factory=list)
 
@@ -183,7 +183,7 @@ class AdaptOptions(ModelOptions, AbstainingOptions, ScoringOptions):
     @property
     def running(self) -> dict[str, Any]:
         """The options that every model of the run is loaded with."""
-        return self.model_dump(include=set(ModelOptions.model_fields)) | {"punctuate": True}
+        return self.model_dump(include=set(ModelOptions.model_fields)) | {"tidy": True}
 
 
 Checked = TypeVar("Checked", bound=BaseModel)

@@ -6,15 +6,13 @@ from typing import NamedTuple
 from trainer.adaptation.speed import FEWEST_SCORED, Costs
 from trainer.options import FinetuneOptions
 
-# The starting model is validated once, and the other two both as they are and halfway back to it.
+# The starting model is validated once, and each of the other two at most twice.
 _VALIDATED, _TESTED = 5, 3
 _VALIDATION_SHARE = 0.2
 _TEST_SHARE = 0.3
-# A full run has about this many tokens, within these numbers of passes over the questions.
-_TOKENS_TO_SEE = 100_000
+# A full run has its course's tokens, within these numbers of passes over the questions.
 _FEWEST_PASSES, _MOST_PASSES = 2, 12
 _STEP_ROWS = FinetuneOptions.model_fields["batch_size"].default
-_MOST_SEEDS = 2
 # A run's model is loaded and saved to train it, and again to average it.
 _RUN_HANDLING = 2
 
@@ -24,9 +22,9 @@ def reading_seconds(seconds: float) -> tuple[float, float]:
     return _VALIDATION_SHARE * seconds / _VALIDATED, _TEST_SHARE * seconds / _TESTED
 
 
-def full_run(questions: int, row_tokens: float) -> int:
+def full_run(tokens: int, questions: int, row_tokens: float) -> int:
     """The rows of a run that has all the time that it needs."""
-    return min(max(round(_TOKENS_TO_SEE / row_tokens), _FEWEST_PASSES * questions), _MOST_PASSES * questions)
+    return min(max(round(tokens / row_tokens), _FEWEST_PASSES * questions), _MOST_PASSES * questions)
 
 
 class Sizes(NamedTuple):
@@ -37,18 +35,12 @@ class Sizes(NamedTuple):
     runs: int
     rows: int
 
-    @classmethod
-    def within(
-        cls, seconds: float, costs: Costs, full: int, folds: int, val: int, test: int
-    ) -> "Sizes | None":
-        """Runs of `full` rows, as many as fit; or else shorter ones. None where those would teach nothing."""
-        sizes = cls(val, test, 0, full)
-        half = (seconds - sizes.scoring_seconds(costs)) / 2
-        # Two folds are the fewest with which every question is learnt by some run.
-        fewest, most = (2, folds) if folds > 1 else (1, _MOST_SEEDS)
-        runs = min(most, max(fewest, int(half / sizes.run_seconds(costs))))
-        rows = min(sizes.rows, int((half / runs - _RUN_HANDLING * costs.handling) / costs.training))
-        return cls(val, test, runs, rows) if rows >= min(full, _STEP_ROWS) else None
+    def within(self, seconds: float, costs: Costs, fewest_runs: int) -> "Sizes | None":
+        """As many of the runs as fit, or else shorter ones. None where those would teach nothing."""
+        half = (seconds - self.scoring_seconds(costs)) / 2
+        runs = min(self.runs, max(fewest_runs, int(half / self.run_seconds(costs))))
+        rows = min(self.rows, int((half / runs - _RUN_HANDLING * costs.handling) / costs.training))
+        return self._replace(runs=runs, rows=rows) if rows >= min(self.rows, _STEP_ROWS) else None
 
     def run_seconds(self, costs: Costs) -> float:
         return _RUN_HANDLING * costs.handling + self.rows * costs.training
@@ -75,13 +67,12 @@ class Sizes(NamedTuple):
         return _sample_size(self.test, _TESTED * costs.test, seconds)
 
 
-def fewest_minutes(
-    costs: Costs, full: int, folds: int, val: int, test: int, usable: float, spent: float
-) -> int:
+def fewest_minutes(wanted: Sizes, costs: Costs, fewest_runs: int, usable: float, spent: float) -> int:
     def fits(seconds: float) -> bool:
         for_val, for_test = reading_seconds(seconds)
-        samples = _sample_size(val, costs.validation, for_val), _sample_size(test, costs.test, for_test)
-        return Sizes.within(seconds, costs, full, folds, *samples) is not None
+        val = _sample_size(wanted.val, costs.validation, for_val)
+        test = _sample_size(wanted.test, costs.test, for_test)
+        return wanted._replace(val=val, test=test).within(seconds, costs, fewest_runs) is not None
 
     minutes = math.ceil(spent / 60)
     while not fits(60 * minutes * usable - spent):

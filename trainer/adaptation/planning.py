@@ -1,13 +1,14 @@
 """Before any training: give held-out questions wrong passages, choose the model, and size the work."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from trainer.adaptation.budget import Sizes, fewest_minutes, full_run, reading_seconds
+from trainer.adaptation.courses import Course, course_for
 from trainer.adaptation.distillation import generator_fits
-from trainer.adaptation.speed import Scoring, measure
+from trainer.adaptation.speed import Costs, Scoring, measure
 from trainer.adaptation.steps import Steps
 from trainer.data.copies import with_wrong_passages
 from trainer.data.holdout import Fold, Split
@@ -25,6 +26,18 @@ _ENOUGH_ROWS = 384
 _TEACHING_SHARE = 0.5
 
 
+class Plan(NamedTuple):
+    model: str
+    course: Course
+    costs: Costs
+    sizes: Sizes
+
+    @classmethod
+    def from_json(cls, entry: Any) -> "Plan":
+        model, course, costs, sizes = entry
+        return cls(model, Course(*course), Costs(*costs), Sizes(*sizes))
+
+
 def with_searches(split: Split, unlabelled: pa.Table | None) -> Split:
     """The split, with wrong passages beside the own passage of its held-out questions."""
     options: dict[str, Any] = {"most": _MOST_SEARCHED, "unlabelled": unlabelled}
@@ -36,20 +49,24 @@ def with_searches(split: Split, unlabelled: pa.Table | None) -> Split:
     return replace(split, folds=folds, test=test)
 
 
-def make_plan(steps: Steps, model: str | None) -> dict[str, Any]:
+def make_plan(steps: Steps, model: str | None) -> Plan:
     """Without a `model`, take the best reader where there is time to fit it, and else a quicker one."""
     split, journal, teacher = steps.split, steps.journal, steps.options.teaching_model
-    train, share = len(split.folds[0].train), 1 - _TEACHING_SHARE * bool(teacher)
+    folds, share = len(split.folds), 1 - _TEACHING_SHARE * bool(teacher)
+    # Two folds are the fewest with which every question is learnt by some run.
+    fewest_runs = min(2, folds)
     for name in [model] if model else [BEST_READER, QUICK_READER]:
         val, test = map(Scoring, (split.val, split.test), reading_seconds(share * journal.left))
         costs, row_tokens, validated, tested = measure(name, split.train, val, test, **steps.options.running)
-        full = full_run(train, row_tokens)
-        sizes = Sizes.within(share * journal.left, costs, full, len(split.folds), validated, tested)
-        if sizes and sizes.rows >= min(_ENOUGH_ROWS, full):
+        course = course_for(steps.reader(name), split.val.sample(validated), steps.options.lang)
+        rows = full_run(course.tokens, len(split.folds[0].train), row_tokens)
+        wanted = Sizes(validated, tested, folds if folds > 1 else course.runs, rows)
+        sizes = wanted.within(share * journal.left, costs, fewest_runs)
+        if sizes and sizes.rows >= min(_ENOUGH_ROWS, rows):
             break
     if not sizes:
-        counts = full, len(split.folds), len(split.val), len(split.test or ())
-        needed = fewest_minutes(costs, *counts, share * USABLE_SHARE, journal.spent)
+        wanted = wanted._replace(val=len(split.val), test=len(split.test or ()))
+        needed = fewest_minutes(wanted, costs, fewest_runs, share * USABLE_SHARE, journal.spent)
         raise TrainerError(
             f"--minutes {steps.options.minutes:g} is too short for {name} and this data on this machine. "
             f"Allow {needed} or more, or give a smaller --model."
@@ -58,4 +75,4 @@ def make_plan(steps: Steps, model: str | None) -> dict[str, Any]:
         # These refuse a wrong name, which should not have to wait for the first fine-tune.
         relative_cost(teacher, name)
         generator_fits(steps)
-    return {"model": name, "costs": list(costs), "sizes": list(sizes)}
+    return Plan(name, course, costs, sizes)

@@ -81,14 +81,13 @@ def cases_in_use(readings: Readings) -> Cases:
 
 
 def _with_tuned_rule(readings: Readings) -> Readings:
-    cases = cases_in_use(readings)
-    calibrated = replace(readings, calibration=Calibration.fit(cases.candidates, cases.right))
-    has_absent = readings.questions.has_unanswerable or readings.searchable.any()
     if not readings.questions.index["answerable"].any():
         # With one kind of case alone, tuning would say "always" or "never".
         return replace(readings, threshold=0.0)
-    tuned = replace(calibrated, threshold=cases_in_use(calibrated).best_threshold() if has_absent else None)
-    is_mute = (
-        not readings.questions.has_unanswerable and tuned.scores_alone().answered.mean() < _FEWEST_ANSWERED
-    )
-    return replace(tuned, threshold=None) if is_mute else tuned
+    cases, has_unanswerable = cases_in_use(readings), readings.questions.has_unanswerable
+    answering = replace(readings, calibration=Calibration.fit(cases.leads, cases.right), threshold=None)
+    if not has_unanswerable and not readings.searchable.any():
+        return answering
+    tuned = replace(answering, threshold=cases.steady_threshold())
+    is_mute = not has_unanswerable and tuned.scores_alone().answered.mean() < _FEWEST_ANSWERED
+    return answering if is_mute else tuned

@@ -4,11 +4,12 @@ import tempfile
 from itertools import islice
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from trainer.data.loading import load
 from trainer.data.plugin import plugin
-from trainer.data.questions import PASSAGES, SEARCHED, Question, Questions
+from trainer.data.questions import ORIGINAL, PASSAGES, SEARCHED, Question, Questions
 from trainer.data.writing import to_table
 
 # The search score sets a question's own passage among this many others.
@@ -23,6 +24,23 @@ def augmented(questions: Questions, lang: str | None = None, **options: Any) -> 
         options["lang"] = augmenter.usable_language(lang)
         result = augmenter.generate(to_table(questions), folder, originals=False, workers=1, **options)
         return load(folder) if result.rows else questions[:0]
+
+
+def overlaid(
+    rows: list[Question], op: str, chosen: np.ndarray, lang: str | None, seed: int
+) -> list[Question]:
+    """The rows, each `chosen` one replaced by its copy, where `op` can make one in this language."""
+    with plugin() as augmenter:
+        usable = augmenter.AugmentOptions(preset="robust", lang=augmenter.usable_language(lang)).usable_ops
+    # A row may be a copy or a repeat, so each passes for an original with an id of its own.
+    given = Questions.spool(
+        row._replace(id=str(number), source_id=str(number), op=ORIGINAL, meta="{}")
+        for number, row in enumerate(rows)
+        if chosen[number]
+    )
+    copies = augmented(given, lang, ops=[op], n_aug=1, seed=seed) if given and op in usable else ()
+    by_number = {int(copy.source_id): copy for copy in copies}
+    return [by_number.get(number, row) for number, row in enumerate(rows)]
 
 
 def with_wrong_passages(

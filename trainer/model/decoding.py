@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -44,18 +43,15 @@ class Candidate(NamedTuple):
     end: int
     # By how many logits the model prefers this span to giving no answer.
     lead: float
-    # The log of this span's probability among the spans of its window.
-    share: float
 
 
-NO_CANDIDATE = Candidate("", 0, 0, -math.inf, 0.0)
+NO_CANDIDATE = Candidate("", 0, 0, -math.inf)
 
 
 class ScoredSpan(NamedTuple):
-    """A possible answer, in characters. `logit - normaliser` is the log of its share in its window."""
+    """A possible answer, in characters."""
 
     logit: float
-    normaliser: float
     start: int
     end: int
 
@@ -69,7 +65,7 @@ def decode(
         return NO_CANDIDATE
     rivals = _candidates(context, windows, spans)
     chosen = rivals[consensus([rival.text for rival in rivals], np.array([span.logit for span in spans]))]
-    return chosen._replace(lead=rivals[0].lead, share=rivals[0].share)
+    return chosen._replace(lead=rivals[0].lead)
 
 
 def separate_candidates(
@@ -105,7 +101,7 @@ def _candidates(context: str, windows: Scored, spans: Sequence[ScoredSpan]) -> l
     no_answer = min(float(logits[:, 0].sum()) for _, logits in windows)
     places = (trimmed(context, span.start, span.end) for span in spans)
     return [
-        Candidate(context[start:end], start, end, span.logit - no_answer, span.logit - span.normaliser)
+        Candidate(context[start:end], start, end, span.logit - no_answer)
         for span, (start, end) in zip(spans, places, strict=True)
     ]
 
@@ -116,8 +112,7 @@ def _best_in_window(
     longest = min(max_tokens, window.stop - window.first)
     if longest < min_tokens:
         return []
-    starts, ends = inside = window.passage_logits(logits)
-    normaliser = float(np.logaddexp.reduce(inside, axis=1).sum())
+    starts, ends = window.passage_logits(logits)
     ends = np.concatenate([ends, np.full(longest - 1, -np.inf)])
     # Row: the first token. Column: the tokens beyond the shortest answer allowed.
     totals = starts[:, None] + np.lib.stride_tricks.sliding_window_view(ends, longest)[:, min_tokens - 1 :]
@@ -131,4 +126,4 @@ def _best_in_window(
         window.passage.starts[first].tolist(),
         window.passage.ends[first + min_tokens - 1 + extra].tolist(),
     )
-    return list(map(ScoredSpan, flat[best].tolist(), repeat(normaliser), *characters))
+    return list(map(ScoredSpan, flat[best].tolist(), *characters))

@@ -152,7 +152,7 @@ class Reader:
             "overlap": self.windower.overlap,
             "max_answer_tokens": self.max_answer_tokens,
             **({} if self.decoder == DECODER else {"decoder": self.decoder}),
-            **({"punctuate": True} if self.windower.punctuates else {}),
+            **({"tidy": True} if self.windower.tidies else {}),
             "no_answer": "never" if threshold is None else threshold,
         }
 
@@ -250,5 +250,5 @@ def _windower(
         )
     stored_overlap = stored.overlap if max_length == stored.max_length else None
     overlap = next(n for n in (given.overlap, stored_overlap, min(OVERLAP, max_length // 3)) if n is not None)
-    punctuates = stored.punctuate if given.punctuate is None else given.punctuate
-    return Windower(tokenizer, max_length, overlap, bool(punctuates))
+    tidies = stored.tidy if given.tidy is None else given.tidy
+    return Windower(tokenizer, max_length, overlap, bool(tidies))

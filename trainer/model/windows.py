@@ -10,6 +10,7 @@ import numpy as np
 from tokenizers import Encoding, Tokenizer
 
 from trainer.errors import TrainerError
+from trainer.model.dictation import tidied
 
 MAX_QUESTION_TOKENS = 64
 NO_ANSWER = (0, 0)
@@ -96,8 +97,8 @@ class Windower:
     panics on a very long question.
     """
 
-    def __init__(self, tokenizer: Tokenizer, max_length: int, overlap: int, punctuates: bool = False) -> None:
-        self.max_length, self.overlap, self.punctuates = max_length, overlap, punctuates
+    def __init__(self, tokenizer: Tokenizer, max_length: int, overlap: int, tidies: bool = False) -> None:
+        self.max_length, self.overlap, self.tidies = max_length, overlap, tidies
         self._tokenizer = Tokenizer.from_str(tokenizer.to_str())
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
@@ -147,11 +148,7 @@ class Windower:
         return self.max_length - len(self._heads(self._as_read(question))) - len(self._closing)
 
     def _as_read(self, question: str) -> str:
-        """Models learnt from written questions, and lose less on a dictated one that looks like them."""
-        question = question.strip()
-        if self.punctuates and question[-1:].isascii() and question[-1:].isalnum():
-            return f"{question[0].title()}{question[1:]}?"
-        return question
+        return tidied(question.strip()) if self.tidies else question.strip()
 
     def _make_head(self, question: str, encoding: Encoding) -> np.ndarray:
         asked = np.array(encoding.ids[: self._question_tokens], np.int32)

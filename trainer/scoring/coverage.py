@@ -51,8 +51,8 @@ class Coverage:
         return sorted(settings, key=lambda each: np.inf if each.threshold is None else each.threshold)
 
     def _setting(self, threshold: float | None) -> Setting | None:
-        strengths = self.cases.strengths
-        answers = np.isfinite(strengths) if threshold is None else -strengths <= threshold
+        leads = self.cases.leads
+        answers = np.isfinite(leads) if threshold is None else -leads <= threshold
         if not answers.any():
             return None
         precision = Estimate.of(100.0 * self.cases.right[answers], self.passages[answers])

@@ -9,7 +9,7 @@ import numpy as np
 from trainer.data.metrics import score_answer
 from trainer.data.questions import Questions
 from trainer.display import progress_bar
-from trainer.model.calibration import Calibration
+from trainer.model.calibration import Calibration, leader
 from trainer.model.decoding import Candidate
 from trainer.options import Decoder
 from trainer.scoring.scores import RIGHT_F1, Scores
@@ -73,7 +73,7 @@ class Readings:
                 for decoder in decoders:
                     candidates = [reader.decode(*each, decoder) for each in passages]
                     # Where none of the passages has the answer, the most tempting one is the test.
-                    its_own = own if question.spans else reader.calibration.best(candidates)
+                    its_own = own if question.spans else leader(candidates)
                     found[decoder].append(Found(candidates, its_own))
         rule = reader.no_answer_threshold, reader.calibration
         return {decoder: cls(questions, each, lang, *rule) for decoder, each in found.items()}
@@ -118,12 +118,12 @@ class Readings:
         return replace(Scores.of(questions, answers, self.lang), best_answers=best)
 
     def _cases(self, rows: np.ndarray, offered: Sequence[Sequence[Candidate]], absent: bool = False) -> Cases:
-        best, questions = [each[self.calibration.best(each)] for each in offered], self.questions[rows]
+        best, questions = [each[leader(each)] for each in offered], self.questions[rows]
         has_answer = questions.index["answerable"] & (not absent)
         f1 = [score_answer(each.text, q, self.lang)[0] for each, q in zip(best, questions, strict=True)]
         answered = 100 * np.array(f1) * has_answer
-        strengths = np.array(list(map(self.calibration.strength, best)))
-        return Cases(best, strengths, answered - 100 * ~has_answer, answered >= RIGHT_F1)
+        leads = np.array([each.lead for each in best])
+        return Cases(leads, answered - 100 * ~has_answer, answered >= RIGHT_F1)
 
 
 class Search(NamedTuple):

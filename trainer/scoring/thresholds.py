@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from trainer.model.calibration import Calibration
-from trainer.model.decoding import Candidate
 
 # A precision that rests on fewer answers is mostly luck.
 _FEWEST_ANSWERS = 10
 _BINS = 10
+# In logits.
+_BLUR = 1.0
 
 
 class Level(NamedTuple):
@@ -23,25 +24,30 @@ class Level(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Cases:
-    """For each time that a reader must choose: its best candidate, and what answering with it would bring."""
+    """For each time that a reader must choose: its best candidate's lead, and what answering would bring."""
 
-    candidates: list[Candidate]
-    strengths: np.ndarray
+    leads: np.ndarray
     # The F1 of answering minus that of abstaining.
     gains: np.ndarray
     right: np.ndarray
 
     def __len__(self) -> int:
-        return len(self.candidates)
+        return len(self.leads)
 
     def __add__(self, other: "Cases") -> "Cases":
-        pairs = (self.strengths, other.strengths), (self.gains, other.gains), (self.right, other.right)
-        return Cases(self.candidates + other.candidates, *map(np.concatenate, pairs))
+        pairs = (self.leads, other.leads), (self.gains, other.gains), (self.right, other.right)
+        return Cases(*map(np.concatenate, pairs))
 
     def best_threshold(self) -> float:
         """The threshold with the highest F1. Of equal ones, the nearest to the model's own judgement, 0."""
         thresholds, totals = self._running(self.gains)
         return float(min(thresholds[np.isclose(totals, totals.max())], key=abs))
+
+    def steady_threshold(self) -> float:
+        """The best threshold once each lead is blurred, so that a lucky few of a hundred do not decide it."""
+        thresholds, _ = self._running(self.gains)
+        totals = [self.gains @ np.exp(-np.logaddexp(0, -(self.leads + each) / _BLUR)) for each in thresholds]
+        return float(thresholds[np.argmax(totals)])
 
     def levels(self) -> list[Level]:
         """From the strictest threshold that answers anything to the one that answers everything."""
@@ -61,14 +67,14 @@ class Cases:
         return reached
 
     def chances(self, calibration: Calibration) -> np.ndarray:
-        return np.array([calibration.answer(candidate, 0).score for candidate in self.candidates])
+        return np.array(list(map(calibration.chance, self.leads)))
 
     def _running(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Thresholds from strict to lax, and the sum of `values` over the cases that each one answers."""
-        finite = np.isfinite(self.strengths)
+        finite = np.isfinite(self.leads)
         if not finite.any():
             return np.zeros(1), np.zeros(1)
-        margins, margin_of = np.unique(-self.strengths[finite], return_inverse=True)
+        margins, margin_of = np.unique(-self.leads[finite], return_inverse=True)
         thresholds = np.concatenate([[margins[0] - 1], (margins[:-1] + margins[1:]) / 2, [margins[-1] + 1]])
         thresholds[np.searchsorted(margins, 0, side="right")] = 0
         return thresholds, np.concatenate([[0], np.bincount(margin_of, values[finite]).cumsum()])

@@ -59,8 +59,8 @@ def taught(
     for question, (context, windows) in zip(kept, read, strict=True):
         candidate = teacher.decode(context, windows)
         answer = teacher.choose([candidate])
-        # The strength is a sum over start and end, and each of the two is to bear half of it.
-        lead = math.inf if threshold is None else (threshold + teacher.calibration.strength(candidate)) / 2
+        # The lead is a sum over start and end, and each of the two is to bear half of it.
+        lead = math.inf if threshold is None else (threshold + candidate.lead) / 2
         answerable = (1 + math.tanh(lead / temperature / 2)) / 2
         if threshold is None and question.labelled and not question.spans:
             answerable = 0  # a teacher that is made to answer knows no better than the label

@@ -8,4 +8,3 @@ def quick(monkeypatch):
     monkeypatch.setattr(speed, "_TIMED_SECONDS", 0.05)
     monkeypatch.setattr(distillation, "_MOST_ASKED", 64)
     monkeypatch.setattr(budget, "_MOST_PASSES", 3)
-    monkeypatch.setattr(budget, "_MOST_SEEDS", 2)

@@ -12,8 +12,8 @@ from safetensors.torch import load_file
 import trainer
 from tests import tiny
 from tests.tiny import row, table, toy, toy_rows
-from trainer.adaptation import distillation, steps, strategy
-from trainer.adaptation.adapt import choose
+from trainer.adaptation import courses, distillation, steps, strategy
+from trainer.adaptation.contest import choose
 from trainer.adaptation.steps import CandidateModel, Steps
 from trainer.data.copies import with_wrong_passages
 from trainer.data.holdout import Split
@@ -81,7 +81,7 @@ def named(count, seed):
 def answering(questions, right):
     """Readings in which the first `right` questions get their answer, and the others a wrong one."""
     texts = [q.golds[0] if number < right else "nowhere" for number, q in enumerate(questions)]
-    return Readings(questions, [Found([Candidate(text, 0, 1, 1.0, 0.0)], 0) for text in texts])
+    return Readings(questions, [Found([Candidate(text, 0, 1, 1.0)], 0) for text in texts])
 
 
 def test_the_saved_model_scores_what_the_report_says(adapt):
@@ -160,7 +160,7 @@ def test_a_teacher_is_fine_tuned_first_and_the_result_keeps_the_students_size(
     result = adapt(
         model=student, teacher=str(trained_model), unlabelled=toy(30, 8, "city").select(["context"])
     )
-    assert [run[0].is_model_labelled for run in trained_on] == [False, True, False, False, False, False]
+    assert [run[0].is_model_labelled for run in trained_on] == [False, True] + [False] * 2 * courses.NEW.runs
     assert any("trams" in q.context for q in trained_on[1])
     held_out = {q.context for q in Split.load(toy(20, 2), None, None, 0).folds[0].val}
     assert not held_out & {q.context for run in trained_on for q in run}
@@ -173,20 +173,35 @@ def test_a_teacher_that_is_clearly_worse_is_left_out(adapt, tmp_path):
     assert "clearly worse" in result.record["recipe"][0]
 
 
-@pytest.mark.parametrize("halfway_right", [9, 11])
-def test_the_weights_go_halfway_back_where_that_validates_better(halfway_right, adapt, monkeypatch):
+@pytest.mark.parametrize("back_right", [9, 11])
+def test_the_weights_step_back_where_that_validates_better(back_right, adapt, monkeypatch):
     validate, weights = Steps.validate, {}
 
     def rigged(steps, name, model, *rest):
         weights[name] = load_file(f"{model}/model.safetensors")["qa_outputs.weight"]
-        readings = answering(steps.split.val, halfway_right if "halfway" in name else 10)
+        readings = answering(steps.split.val, back_right if "stepped back" in name else 10)
         return validate(steps, name, model, *rest)._replace(validation=readings)
 
     monkeypatch.setattr(Steps, "validate", rigged)
     saved = load_file(adapt(val=toy(20, 3)).path / "model.safetensors")["qa_outputs.weight"]
     mean, start = weights["adapt"], weights["the starting model"]
     assert not mean.equal(start)
-    assert saved.equal((mean + start) / 2 if halfway_right > 10 else mean)
+    assert saved.equal((mean + mean + start) / 3 if back_right > 10 else mean)
+
+
+def test_a_model_that_is_new_to_the_field_gets_more_and_larger_steps(adapt, tmp_path, monkeypatch):
+    rates, run = [], Loop.run
+
+    def spy(loop, *rest):
+        rates.append(loop.options.learning_rate)
+        return run(loop, *rest)
+
+    monkeypatch.setattr(Loop, "run", spy)
+    adapt(val=toy(20, 3))
+    assert rates == [courses.FAMILIAR.learning_rate] * 2 * courses.FAMILIAR.runs
+    rates.clear()
+    adapt(val=toy(20, 3), model=tiny.save_model(tmp_path / "ignorant"), overwrite=True)
+    assert rates == [courses.NEW.learning_rate] * 2 * courses.NEW.runs
 
 
 @pytest.mark.parametrize("val", [None, toy(9, 3)], ids=["folds", "val"])

@@ -44,7 +44,7 @@ def test_an_excerpt_without_an_answer_keeps_the_most_tempting_sentence():
 def test_a_run_with_copies_has_more_rows_and_as_many_tokens():
     windower = Windower(tokenizer("bert").backend_tokenizer, 384, 128)
     long = Questions.spool(q._replace(context=f"{q.context} {FILLER}") for q in load(HELPDESK / "train.csv"))
-    rows = with_copies(long, len(long), windower, 0, None, None)
+    rows = with_copies(long, len(long), windower, 0, spoken_chance=0.5)
     ours, plain = (sum(training_tokens(row, windower) for row in each) for each in (rows, long))
     assert ours == pytest.approx(plain, rel=0.03)
     assert len(rows) > 1.3 * len(long)
@@ -54,5 +54,21 @@ def test_a_run_with_copies_has_more_rows_and_as_many_tokens():
 def test_a_row_with_a_teachers_scores_stays_whole():
     windower = Windower(tokenizer("bert").backend_tokenizer, 384, 128)
     row = TeacherScores([(0, 1.0)], [(3, 1.0)]).attached_to(asked(f"Noon. {FILLER}", [(0, 4)]))
-    rows = with_copies(Questions.spool([row]), 4, windower, 0, None, None)
+    rows = with_copies(Questions.spool([row]), 4, windower, 0, spoken_chance=0.5)
     assert {bool(TeacherScores.of(row)) for row in rows if row.op == "original"} == {True}
+
+
+def test_a_row_without_an_answer_is_spoken_too_and_stays_without_one():
+    windower = Windower(tokenizer("bert").backend_tokenizer, 384, 128)
+    given = load(HELPDESK / "train.csv")
+    given = given[given.index["answerable"]]
+    rows = list(with_copies(given, 4 * len(given), windower, 0, spoken_chance=0.5))
+    assert {bool(row.spans) for row in rows if row.op == "spoken"} == {True, False}
+    assert {text for row in rows for text in row.golds} <= {text for row in given for text in row.golds}
+
+
+def test_in_another_language_a_run_has_only_the_copies_that_work_there():
+    windower = Windower(tokenizer("bert").backend_tokenizer, 384, 128)
+    given = load(HELPDESK / "train.csv")
+    rows = with_copies(given, 3 * len(given), windower, 0, spoken_chance=0.5, lang="de")
+    assert {row.op for row in rows} == {"original", "absent"}

@@ -8,8 +8,8 @@ from trainer.scoring.readings import Found, Readings
 
 def test_a_few_questions_with_wrong_passages_do_not_set_the_threshold_for_all():
     questions = load(toy(40, 2))
-    found = [Found([Candidate(q.golds[0], 0, 1, 9.0 - number, 0.0)], 0) for number, q in enumerate(questions)]
-    found[0].candidates.append(Candidate("wrong", 0, 1, 8.5, 0.0))
+    found = [Found([Candidate(q.golds[0], 0, 1, 9.0 - number)], 0) for number, q in enumerate(questions)]
+    found[0].candidates.append(Candidate("wrong", 0, 1, 8.5))
     _, tuned = tune({"likeliest": Readings(questions, found)})
     assert tuned.scores_alone().answered.all()
 
@@ -18,7 +18,7 @@ def test_wrong_passages_from_a_small_collection_give_a_stricter_rule():
     def tuned(**meta):
         questions = Questions.spool(q.with_meta(**meta) for q in load(toy(40, 2)))
         found = [
-            Found([Candidate(q.golds[0], 0, 1, 8 + n / 10, 0.0), Candidate("no", 0, 1, 1 + n / 10, 0.0)], 0)
+            Found([Candidate(q.golds[0], 0, 1, 8 + n / 10), Candidate("no", 0, 1, 1 + n / 10)], 0)
             for n, q in enumerate(questions)
         ]
         return tune({"likeliest": Readings(questions, found)})[1]
@@ -31,8 +31,6 @@ def test_wrong_passages_from_a_small_collection_give_a_stricter_rule():
 
 def test_a_reader_for_which_silence_scores_best_answers_all_the_same():
     questions = load(toy(40, 2))
-    found = [
-        Found([Candidate(q.golds[0], 0, 1, 1.0, 0.0), Candidate("no", 0, 1, 2.0, 0.0)], 0) for q in questions
-    ]
+    found = [Found([Candidate(q.golds[0], 0, 1, 1.0), Candidate("no", 0, 1, 2.0)], 0) for q in questions]
     _, tuned = tune({"likeliest": Readings(questions, found)})
     assert tuned.scores_alone().answered.all()

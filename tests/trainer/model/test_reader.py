@@ -69,18 +69,18 @@ def test_anything_but_text_is_refused(reader, passages):
         reader.answer(QUESTION, passages)
 
 
-def test_a_stored_setting_punctuates_a_dictated_question(abstaining_model, tmp_path):
+def test_a_stored_setting_tidies_a_dictated_question(abstaining_model, tmp_path):
     def read_as(reader, question):
         return reader.windower.cut(question, "the lamp is in the attic")[0].ids.tolist()
 
     plain = trainer.Reader(abstaining_model)
     model = shutil.copytree(abstaining_model, tmp_path / "model")
-    write_record(model / "reader.json", trainer.Reader(model, punctuate=True).settings(None))
+    write_record(model / "reader.json", trainer.Reader(model, tidy=True).settings(None))
     written = read_as(plain, "Where is the lamp?")
     assert read_as(plain, "where is the lamp") != written
     assert read_as(trainer.Reader(model), "where is the lamp ") == written
     assert read_as(trainer.Reader(model), "Where is the lamp?") == written
-    assert read_as(trainer.Reader(model, punctuate=False), "where is the lamp") != written
+    assert read_as(trainer.Reader(model, tidy=False), "where is the lamp") != written
 
 
 def test_a_precision_target_picks_a_measured_threshold(abstaining_model, tmp_path):

@@ -123,7 +123,6 @@ def test_the_decoder_finds_the_best_of_all_spans(seed, shortest, longest):
     candidate = decode(context, read, shortest, longest)
     assert (candidate.start, candidate.end) == (5 * first, 5 * last + 4)
     assert -candidate.lead == pytest.approx(min(logits[:, 0].sum() for _, logits in read) - best)
-    assert candidate.share < 0
 
 
 @pytest.mark.parametrize("context", ["", " \n "])

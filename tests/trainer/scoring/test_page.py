@@ -35,7 +35,7 @@ def case(id_, gold, said, lead=8.0, context=FERRY, question=None, others=(), **c
     where = max(number for number, passage in enumerate(passages) if said in passage)
     start = passages[where].index(said)
     candidates = [NO_CANDIDATE] * len(passages)
-    candidates[where] = Candidate(said, start, start + len(said), lead, 0.0)
+    candidates[where] = Candidate(said, start, start + len(said), lead)
     columns = {"domain": "boats", "labelled": True, "meta": json.dumps({"passages": passages})} | columns
     return row(id_, context, question or f"When is {id_}?", gold, **columns), Found(
         candidates, 0 if gold else where

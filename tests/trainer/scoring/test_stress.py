@@ -36,7 +36,7 @@ class LiteralReader(Reader):
             return NO_CANDIDATE
         # It is shy of the attic, even where that is right.
         lead = -9 if match[1] not in question else -1 if match[2] == "attic" else 5
-        return Candidate(match[2], *match.span(2), lead, 0.0)
+        return Candidate(match[2], *match.span(2), lead)
 
 
 @pytest.fixture(autouse=True)

@@ -1,0 +1,49 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from trainer.model.dictation import tidied
+
+
+@pytest.mark.parametrize(
+    ("said", "meant"),
+    [
+        ("when does the ferry leave", "When does the ferry leave?"),
+        ("Who no when did the pier open?", "When did the pier open?"),
+        ("what is no who is the captain", "Who is the captain?"),
+        ("In 1887, what year, sorry, who built it?", "In 1887, who built it?"),
+        ("Who built the tower, no wait, the pier?", "Who built the pier?"),
+        ("who built the tower i mean the pier uh the ferry", "Who built the ferry?"),
+        ("Where did the ferry sink, or rather when?", "When did the ferry sink?"),
+        ("Why was the old stone pier built scratch that who paid for it?", "Who paid for it?"),
+    ],
+)
+def test_a_dictated_question_is_read_as_it_was_meant(said, meant):
+    assert tidied(said) == meant
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Which cell has no cell wall?",
+        "How do I learn to say no to a customer?",
+        "When should staff say sorry when a parcel is late?",
+        "On what day did they vote no on the bill?",
+        "Why must cars wait when the light is red?",
+        "When or where is the ferry cheaper?",
+        "What does the ER do when the doctor is away?",
+        # It is not plain how much these take back, so the model gets all of them.
+        "Where were Olsen, I mean Brandt, and the crew sent?",
+        "What is the depth of the harbour at Bergen, sorry, the width?",
+        "渡轮什么时候开",
+        "",
+    ],
+)
+def test_any_other_question_stays_as_it_is(question):
+    assert tidied(question) == question
+
+
+@given(st.lists(st.sampled_from(["no", "what", "the", "uh", ",", "?", "or", "rather", "pier", "\n", ""])))
+def test_tidying_adds_no_word(words):
+    question = " ".join(words).strip()
+    assert set(tidied(question).lower().replace("?", " ").split()) <= set(words)
