@@ -27,12 +27,24 @@ class _Slip(NamedTuple):
     wrong: str
 
 
+class _Words(NamedTuple):
+    """A passage's names, its nouns, and its verbs in the past."""
+
+    names: list[str]
+    nouns: list[str]
+    pasts: list[str]
+
+
 def with_correction(text: str, question: Question, passage: Passage, rng: random.Random) -> str:
     """What follows the words of correction is always from the question as it was."""
     repair = rng.choice((" {} ", " {} ", ", {}, ", " {}, ")).format(rng.choice(tables.CORRECTIONS))
-    slips = _slips(text, question, passage, rng)
+    taken = " ".join([text, *map(passage.__getitem__, question.answers)]).lower()
+    others = _Words(
+        *([word for word in kind if word.lower() not in taken] for kind in passage.once(_mentions))
+    )
+    slips = _slips(text, others, passage, rng)
     if not slips or rng.random() < _FALSE_START:
-        return _with_false_start(text, repair, passage, rng)
+        return _with_false_start(text, repair, others, rng)
     (start, end), wrong = rng.choice(slips)
     before, after = text[:start], text[end:].rstrip(" ?")
     # People often go back a word or two, to the article, the preposition or the question word.
@@ -47,7 +59,7 @@ def with_correction(text: str, question: Question, passage: Passage, rng: random
     return before + said + repair + again + text[start:]
 
 
-def _with_false_start(text: str, repair: str, passage: Passage, rng: random.Random) -> str:
+def _with_false_start(text: str, repair: str, others: _Words, rng: random.Random) -> str:
     """Begin another question, and then ask the whole of this one."""
     words = text.split()
     if not words:
@@ -58,7 +70,7 @@ def _with_false_start(text: str, repair: str, passage: Passage, rng: random.Rand
         begun = _unheld(words[1 : rng.choice((1, 1, 2, 3, 4, 6, len(words)))])
     else:
         # Only "what is" and its like lead on to a subject.
-        subjects = [name for names in passage.once(_mentions)[:2] for name in names]
+        subjects = others.names + others.nouns
         begun = [rng.choice(subjects)] if subjects and opening.endswith(("is", "was", "did")) else []
         begun = [f"the {word}" if word.islower() else word for word in begun]
     start = " ".join([opening.capitalize() if text[0].isupper() else opening, *begun]).rstrip("?,")
@@ -69,12 +81,9 @@ def _unheld(words: list[str]) -> list[str]:
     return words[: next((place for place, word in enumerate(words) if HELD in word), len(words))]
 
 
-def _slips(text: str, question: Question, passage: Passage, rng: random.Random) -> list[_Slip]:
+def _slips(text: str, others: _Words, passage: Passage, rng: random.Random) -> list[_Slip]:
     """A wrong word of the same kind for each that may slip: from the passage, as that misleads most."""
-    taken = " ".join([text, *map(passage.__getitem__, question.answers)]).lower()
-    names, nouns, pasts = (
-        [word for word in found if word.lower() not in taken] or [""] for found in passage.once(_mentions)
-    )
+    names, nouns, pasts = (kind or [""] for kind in others)
     # A name counts twice, since there are fewer of them than of plain words.
     slips = [_Slip(span, rng.choice(names)) for span in 2 * [*names_in(text, passage)]]
     slips += [_Slip(span, other_number(text[slice(*span)], passage, rng)) for span in years_in(text, passage)]
@@ -93,9 +102,8 @@ def _slips(text: str, question: Question, passage: Passage, rng: random.Random) 
     return [slip for slip in slips if slip.wrong]
 
 
-def _mentions(passage: Passage) -> list[list[str]]:
-    """The passage's names, its nouns, and its verbs in the past."""
+def _mentions(passage: Passage) -> _Words:
     nouns = filter(lexicon.may_be_noun, _NOUN_IN_PASSAGE.findall(passage.text))
     pasts = filter(lexicon.is_past, _PLAIN_WORD.findall(passage.text))
     names = NAME_IN_PASSAGE.findall(passage.text)
-    return [list(filter(is_content_word, words)) for words in (names, nouns, pasts)]
+    return _Words(*(list(filter(is_content_word, words)) for words in (names, nouns, pasts)))

@@ -51,8 +51,8 @@ FILLERS = ["um", "uh", "er", "like", "you know"]
 CORRECTIONS = [
     *("no", "no wait", "wait", "sorry", "no sorry", "I mean", "uh I mean", "or rather", "actually"),
     *("no actually", "make that", "scratch that", "oh no", "I meant", "er no", "hang on", "or better"),
-    *("no", "no no", "or", "or no", "uh", "um no", "rather", "oops", "sorry I mean", "no make that"),
-    *("or actually", "or should I say", "no I mean", "no tell me", "or instead", "I mean to say", "or uh"),
+    *("no", "no no", "or no", "uh", "um no", "rather", "oops", "sorry I mean", "no make that"),
+    *("or actually", "or should I say", "no I mean", "no tell me", "I mean to say"),
     *(
         "no that's not it",
         "never mind that",

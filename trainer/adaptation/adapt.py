@@ -9,6 +9,7 @@ from typing import Unpack
 import pyarrow as pa
 
 from trainer.adaptation.contest import hold_contest
+from trainer.adaptation.courses import FAMILIAR, NEW
 from trainer.adaptation.journal import Journal
 from trainer.adaptation.planning import USABLE_SHARE
 from trainer.adaptation.report import record_of, report_page
@@ -64,7 +65,8 @@ def adapt(
     text = None if unlabelled is None else loader.passages(unlabelled)
     data = [part and part.fingerprint for part in (split.train, split.val, split.test)]
     given = settings.model_dump(exclude={"teacher", "generator", "device"})
-    fingerprint = files.fingerprint("adapt", given, data, _digest(text), list(map(files.identity, named)))
+    models = list(map(files.identity, named))
+    fingerprint = files.fingerprint("adapt", given, data, _digest(text), models, [FAMILIAR, NEW])
     folder = RunFolder(out, fingerprint)
     if not folder.is_finished:
         if Processes(settings.device).num_processes > 1:

@@ -7,12 +7,12 @@ from trainer.data.questions import PASSAGES, Questions
 from trainer.model.reader import Reader
 from trainer.scoring.readings import Readings
 
-_FAMILIAR_F1 = 70
+_FAMILIAR_F1 = 75
 _MOST_PROBED = 100
 
 
 class Course(NamedTuple):
-    """With all the time that it needs, a fine-tune averages `runs` runs of `tokens` each."""
+    """With all the time that it needs, a fine-tune averages runs of `tokens`: one a fold, or else `runs`."""
 
     tokens: int
     runs: int

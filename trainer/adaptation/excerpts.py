@@ -38,7 +38,7 @@ def excerpt(row: Question, rng: np.random.Generator) -> Question:
             last += 1
     start, end = bounds[first], bounds[last + 1]
     spans = [(a - start, b - start) for a, b in row.spans if start <= a and b <= end]
-    return row._replace(context=text[start:end], spans=spans)
+    return row if text[start:end].isspace() else row._replace(context=text[start:end], spans=spans)
 
 
 def _stems(text: str) -> set[str]:

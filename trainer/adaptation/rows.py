@@ -44,12 +44,13 @@ def with_copies(
     """
     rng = np.random.default_rng(seed)
 
+    # A teacher's scores hold only for the text that it read, so a row that has them stays as it is.
     def shortened(rows: Iterable[Question]) -> list[Question]:
-        # A teacher's scores hold only for the whole text.
         return [row if TeacherScores.of(row) else excerpt(row, rng) for row in rows]
 
     def some(rows: list[Question], op: str, chance: float) -> list[Question]:
-        return overlaid(rows, op, rng.random(len(rows)) < chance, lang, seed)
+        chosen = [rng.random() < chance and not TeacherScores.of(row) for row in rows]
+        return overlaid(rows, op, chosen, lang, seed)
 
     sample = given.sample(SAMPLED_ROWS)
     tokens = count * mean_training_tokens(sample, windower)

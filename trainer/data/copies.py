@@ -4,7 +4,6 @@ import tempfile
 from itertools import islice
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
 from trainer.data.loading import load
@@ -27,7 +26,7 @@ def augmented(questions: Questions, lang: str | None = None, **options: Any) -> 
 
 
 def overlaid(
-    rows: list[Question], op: str, chosen: np.ndarray, lang: str | None, seed: int
+    rows: list[Question], op: str, chosen: list[bool], lang: str | None, seed: int
 ) -> list[Question]:
     """The rows, each `chosen` one replaced by its copy, where `op` can make one in this language."""
     with plugin() as augmenter:

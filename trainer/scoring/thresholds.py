@@ -39,15 +39,14 @@ class Cases:
         return Cases(*map(np.concatenate, pairs))
 
     def best_threshold(self) -> float:
-        """The threshold with the highest F1. Of equal ones, the nearest to the model's own judgement, 0."""
-        thresholds, totals = self._running(self.gains)
-        return float(min(thresholds[np.isclose(totals, totals.max())], key=abs))
+        """The threshold with the highest F1."""
+        return _best(*self._running(self.gains))
 
     def steady_threshold(self) -> float:
         """The best threshold once each lead is blurred, so that a lucky few of a hundred do not decide it."""
         thresholds, _ = self._running(self.gains)
         totals = [self.gains @ np.exp(-np.logaddexp(0, -(self.leads + each) / _BLUR)) for each in thresholds]
-        return float(thresholds[np.argmax(totals)])
+        return _best(thresholds, np.array(totals))
 
     def levels(self) -> list[Level]:
         """From the strictest threshold that answers anything to the one that answers everything."""
@@ -78,6 +77,11 @@ class Cases:
         thresholds = np.concatenate([[margins[0] - 1], (margins[:-1] + margins[1:]) / 2, [margins[-1] + 1]])
         thresholds[np.searchsorted(margins, 0, side="right")] = 0
         return thresholds, np.concatenate([[0], np.bincount(margin_of, values[finite]).cumsum()])
+
+
+def _best(thresholds: np.ndarray, totals: np.ndarray) -> float:
+    """Of equal ones, the nearest to the model's own judgement, 0."""
+    return float(min(thresholds[np.isclose(totals, totals.max())], key=abs))
 
 
 def bins_of(chances: np.ndarray) -> np.ndarray:

@@ -55,7 +55,7 @@ def test_a_row_with_a_teachers_scores_stays_whole():
     windower = Windower(tokenizer("bert").backend_tokenizer, 384, 128)
     row = TeacherScores([(0, 1.0)], [(3, 1.0)]).attached_to(asked(f"Noon. {FILLER}", [(0, 4)]))
     rows = with_copies(Questions.spool([row]), 4, windower, 0, spoken_chance=0.5)
-    assert {bool(TeacherScores.of(row)) for row in rows if row.op == "original"} == {True}
+    assert {bool(TeacherScores.of(row)) for row in rows if row.spans} == {True}
 
 
 def test_a_row_without_an_answer_is_spoken_too_and_stays_without_one():
