@@ -56,7 +56,7 @@ def hold_contest(
     # Each of the two fine-tunes is validated at most twice, and then comes the test.
     validating, testing = 2 * sizes.validation_seconds(costs), sizes.test_seconds(costs)
     half = journal.once("divide the time", lambda: (journal.left - testing) / 2 - validating)
-    strategy, base = Strategy(steps, plan, text, 2 * half), plan.model
+    strategy, base = Strategy(steps, plan, start, text, 2 * half), plan.model
     if options.teaching_model:
         distillation = Distillation(steps, options.teaching_model, start, costs, sizes.rows, text, write)
         base = distillation.run(

@@ -21,8 +21,6 @@ class Course(NamedTuple):
     warmup: float
     # The chance that a copy's question is garbled as in speech.
     spoken_chance: float
-    # Whether to try taking the weights part of the way back to the starting model's.
-    steps_back: bool
 
     @property
     def training_options(self) -> dict[str, Any]:
@@ -30,12 +28,8 @@ class Course(NamedTuple):
 
 
 # More and larger steps gain a few points of F1 in a new field, and lose as many in a familiar one.
-FAMILIAR = Course(
-    tokens=100_000, runs=2, batch_size=16, learning_rate=3e-5, warmup=0.0, spoken_chance=0.45, steps_back=True
-)
-NEW = Course(
-    tokens=200_000, runs=3, batch_size=8, learning_rate=5e-5, warmup=0.1, spoken_chance=0.2, steps_back=False
-)
+FAMILIAR = Course(tokens=100_000, runs=2, batch_size=16, learning_rate=3e-5, warmup=0.0, spoken_chance=0.45)
+NEW = Course(tokens=200_000, runs=3, batch_size=8, learning_rate=5e-5, warmup=0.1, spoken_chance=0.2)
 
 
 def course_for(reader: Reader, questions: Questions, lang: str | None) -> Course:

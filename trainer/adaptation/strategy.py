@@ -1,4 +1,4 @@
-"""Fit a reader: several short runs, their mean, and perhaps part of the way back. docs/adapt.md has why."""
+"""Fit a reader: several short runs, their mean, and perhaps half of the way back. docs/adapt.md has why."""
 
 import time
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ import pyarrow as pa
 from trainer.adaptation.planning import Plan
 from trainer.adaptation.rows import repeated, with_copies
 from trainer.adaptation.steps import CandidateModel, Steps
-from trainer.adaptation.tuning import merit
+from trainer.adaptation.tuning import clean_scores
 from trainer.data.questions import Questions
 from trainer.model.windows import Windower
 from trainer.training.occurrences import Place, likeliest_occurrences, with_spans
@@ -25,6 +25,7 @@ class Strategy:
 
     steps: Steps
     plan: Plan
+    start: CandidateModel
     unlabelled: pa.Table | None
     training_seconds: float
     # What was done, in words.
@@ -46,8 +47,9 @@ class Strategy:
 
         by_fold = runs if len(steps.split.folds) > 1 else []
         mean = steps.validate(name, steps.average(name, runs), by_fold)
-        rivals = [mean, self._stepped_back(mean, by_fold)] if course.steps_back else [mean]
-        chosen = max(rivals, key=lambda rival: merit(rival.validation).f1)
+        # A hundred questions cannot choose between two near models, so the way back is not put to a vote.
+        has_lost = clean_scores(mean.validation).f1 < clean_scores(self.start.validation).f1
+        chosen = self._halfway_back(mean, by_fold) if has_lost else mean
         steps.discard(runs)
 
         how = [
@@ -57,24 +59,24 @@ class Strategy:
             f"at a rate of {course.learning_rate:g}",
             "with absent, decoy and spoken copies" * robust,
         ]
-        afterwards = ", taken a third of the way back to the starting weights" * (chosen is not mean)
+        afterwards = ", taken halfway back to the starting weights" * has_lost
         self.notes.append(
             f"{name.capitalize()}: {' '.join(filter(None, how))}{afterwards}; "
             f"{chosen.options['decoder']} decoder."
         )
         return chosen._replace(name=name)
 
-    def _stepped_back(self, mean: CandidateModel, by_fold: list[str]) -> CandidateModel:
+    def _halfway_back(self, mean: CandidateModel, by_fold: list[str]) -> CandidateModel:
         """In a field that the starting model already knows, fine-tuning may lose more than it gains."""
 
-        def a_third_back(name: str, model: str) -> str:
-            return self.steps.average(name, [model, model, self.plan.model])
+        def halfway(name: str, model: str) -> str:
+            return self.steps.average(name, [model, self.start.model])
 
-        name = f"{mean.name}, stepped back"
-        parts = [a_third_back(f"{name}, run {number}", run) for number, run in enumerate(by_fold, 1)]
-        stepped_back = self.steps.validate(name, a_third_back(name, mean.model), parts)
+        name = f"{mean.name}, halfway back"
+        parts = [halfway(f"{name}, run {number}", run) for number, run in enumerate(by_fold, 1)]
+        candidate = self.steps.validate(name, halfway(name, mean.model), parts)
         self.steps.discard(parts)
-        return stepped_back
+        return candidate
 
     def _rows(self, number: int, seed: int, moved: dict[int, list[Place]], robust: bool) -> Questions:
         steps, folds = self.steps, self.steps.split.folds
@@ -94,7 +96,7 @@ class Strategy:
 
     @cached_property
     def _windower(self) -> Windower:
-        return self.steps.reader(self.plan.model).windower
+        return self.steps.reader(self.start.model).windower
 
     @cached_property
     def _occurrences(self) -> dict[int, list[Place]]:
@@ -102,7 +104,7 @@ class Strategy:
             deadline = time.monotonic() + _CHOOSING_SHARE * self.training_seconds
             originals = self.steps.split.train.originals_or_all
             return list(
-                likeliest_occurrences(originals, self.steps.reader(self.plan.model), deadline).items()
+                likeliest_occurrences(originals, self.steps.reader(self.start.model), deadline).items()
             )
 
         return dict(self.steps.journal.once("choose occurrences", choose))

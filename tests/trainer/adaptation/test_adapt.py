@@ -173,20 +173,20 @@ def test_a_teacher_that_is_clearly_worse_is_left_out(adapt, tmp_path):
     assert "clearly worse" in result.record["recipe"][0]
 
 
-@pytest.mark.parametrize("back_right", [9, 11])
-def test_the_weights_step_back_where_that_validates_better(back_right, adapt, monkeypatch):
+@pytest.mark.parametrize("right", [9, 11])
+def test_the_weights_go_halfway_back_where_training_lost_f1(right, adapt, monkeypatch):
     validate, weights = Steps.validate, {}
 
     def rigged(steps, name, model, *rest):
         weights[name] = load_file(f"{model}/model.safetensors")["qa_outputs.weight"]
-        readings = answering(steps.split.val, back_right if "stepped back" in name else 10)
+        readings = answering(steps.split.val, 10 if name == "the starting model" else right)
         return validate(steps, name, model, *rest)._replace(validation=readings)
 
     monkeypatch.setattr(Steps, "validate", rigged)
     saved = load_file(adapt(val=toy(20, 3)).path / "model.safetensors")["qa_outputs.weight"]
     mean, start = weights["adapt"], weights["the starting model"]
     assert not mean.equal(start)
-    assert saved.equal((mean + mean + start) / 3 if back_right > 10 else mean)
+    assert saved.equal((mean + start) / 2 if right < 10 else mean)
 
 
 def test_a_model_that_is_new_to_the_field_gets_more_and_larger_steps(adapt, tmp_path, monkeypatch):
