@@ -1,6 +1,7 @@
 import io
 import json
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -332,3 +333,15 @@ def test_choosing_occurrences_does_not_take_the_first_runs_time(adapt, token_clo
     adapt(minutes=600)
     assert lost[0] > 0
     assert given[0] > 0.5 * lost[0]
+
+
+def test_a_plain_fine_tune_that_was_made_to_answer_is_not_passed_off_as_the_baseline(adapt, monkeypatch):
+    fit = strategy.Strategy.fit
+
+    def rigged(self, *given, robust):
+        model = fit(self, *given, robust=robust)
+        return model._replace(validation=replace(model.validation, threshold=0.0 if robust else None))
+
+    monkeypatch.setattr(strategy.Strategy, "fit", rigged)
+    monkeypatch.setattr("trainer.adaptation.contest.is_clearly_worse", lambda *_: False)
+    assert "with the 50 of never answering" in shown(adapt(named(20, 2), val=named(20, 3)))
