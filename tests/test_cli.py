@@ -110,7 +110,7 @@ def test_ctrl_c_says_how_to_go_on(sh, monkeypatch):
 
 def test_adapt_reads_a_spreadsheet_and_bare_text_with_their_own_columns(sh, tiny_generator, monkeypatch):
     monkeypatch.setattr("trainer.adaptation.distillation._MOST_ASKED", 16)
-    monkeypatch.setattr("trainer.adaptation.budget._TOKENS_TO_SEE", 1)
+    monkeypatch.setattr("trainer.adaptation.budget._MOST_PASSES", 2)
     rows = (f"the lamp {n} is in the attic,where is lamp {n}?,attic\n" for n in range(10))
     Path("labelled.csv").write_text("blurb,question,answer\n" + "".join(rows))
     Path("more.csv").write_text("blurb,stars\nthe kettle is in the tower,5\n")

@@ -39,7 +39,7 @@ def project(trained_model, tiny_generator, tmp_path, monkeypatch):
     for name in ("deepset/roberta-base-squad2", "distilbert/distilbert-base-uncased-distilled-squad"):
         shutil.copytree(trained_model, name)
     monkeypatch.setattr(speed, "_TIMED_SECONDS", 0.05)
-    monkeypatch.setattr(budget, "_TOKENS_TO_SEE", 1)
+    monkeypatch.setattr(budget, "_MOST_PASSES", 2)
     monkeypatch.setattr(budget, "_MOST_SEEDS", 1)
     monkeypatch.setattr("trainer.data.holdout.FOLDS", 2)
 

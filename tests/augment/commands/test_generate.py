@@ -116,7 +116,7 @@ def test_the_revision_rises_whenever_the_copies_change(data, tmp_path):
         digest.update(
             json.dumps([(row["id"], row["context"]) for row in read_rows(tmp_path / preset)]).encode()
         )
-    assert (REVISION, digest.hexdigest()[:12]) == (3, "ff37f285e77e")
+    assert (REVISION, digest.hexdigest()[:12]) == (4, "ff37f285e77e")
 
 
 def test_another_seed_gives_other_copies(data, tmp_path):

@@ -28,7 +28,7 @@ VAL = toy(40, 2, unanswerable=0.4)
 @pytest.fixture(scope="module")
 def source(abstaining_model, tmp_path_factory):
     folder = shutil.copytree(abstaining_model, tmp_path_factory.mktemp("source") / "reader")
-    tuned = {"no_answer": 0.5, "calibration": [0.7, 0.2, -1.0], "precisions": [[0.8, 2.0], [0.95, -1.0]]}
+    tuned = {"no_answer": 0.5, "calibration": [0.7, -1.0], "precisions": [[0.8, 2.0], [0.95, -1.0]]}
     write_record(folder / READER_FILE, read_record(folder / READER_FILE) | tuned | {"max_length": 64})
     return folder
 
@@ -56,7 +56,7 @@ def test_each_family_gives_the_logits_of_torch_at_any_length(family, tmp_path):
 
 def test_the_reader_keeps_its_answers_and_settings(source, exported):
     before, after = (trainer.Reader(path, precision_target=0.9) for path in (source, exported.path))
-    assert (after.no_answer, after.calibration, after.windower.max_length) == (-1.0, (0.7, 0.2, -1.0), 64)
+    assert (after.no_answer, after.calibration, after.windower.max_length) == (-1.0, (0.7, -1.0), 64)
     answer, expected = (reader.answer(QUESTION, PASSAGES) for reader in (after, before))
     assert (answer.text, answer.start, answer.passage) == ("attic", expected.start, 1)
     assert answer.score == pytest.approx(expected.score, abs=0.02)

@@ -151,7 +151,7 @@ def test_markup_stays_text_and_nothing_is_fetched(page):
 
 
 def test_a_calibrated_reader_is_not_called_uncalibrated():
-    readings = replace(readings_of(case("a", "dawn", "dawn")), calibration=Calibration(1.0, 0.0, -8.0))
+    readings = replace(readings_of(case("a", "dawn", "dawn")), calibration=Calibration(1.0, -8.0))
     assert "is meant as the chance of that, and is off by 0.50" in text_of(readings_page(readings, "x"))
 
 
