@@ -40,7 +40,6 @@ def project(trained_model, tiny_generator, tmp_path, monkeypatch):
         shutil.copytree(trained_model, name)
     monkeypatch.setattr(speed, "_TIMED_SECONDS", 0.05)
     monkeypatch.setattr(budget, "_MOST_PASSES", 2)
-    monkeypatch.setattr(budget, "_MOST_SEEDS", 1)
     monkeypatch.setattr("trainer.data.holdout.FOLDS", 2)
 
 

@@ -104,7 +104,8 @@ def test_it_learns_from_wrong_passages_and_the_plain_fine_tune_does_not(adapt, t
     monkeypatch.setattr("trainer.adaptation.tuning._FEWEST_ANSWERED", 0)
     test = named(20, 4)
     result = adapt(named(20, 2), val=named(20, 3), test=test)
-    robust, plain = trained_on[:2], trained_on[2:]
+    half = len(trained_on) // 2
+    robust, plain = trained_on[:half], trained_on[half:]
     assert {len(run) for run in plain} == {60}
     assert all({"original", "absent", "spoken"} <= {q.op for q in run} for run in robust)
     assert {q.op for run in plain for q in run} == {"original"}
