@@ -16,10 +16,12 @@ _UNSURE = "wait|rather|actually|make that|oops|oh|ah|uh+|um+|or|[Ii]'m"
 _CORRECTION = re.compile(
     rf"[, ]+((?:(?:{_UNSURE})[, ]+)*(?:{_SURE})(?:[, ]+(?:{_SURE}|{_UNSURE}))*)[, ]+(?=\w)"
 )
+# Each of these alone is as often a part of the question, unless commas set it off.
+_AMBIGUOUS = frozenset(["no", "or no", "sorry", "i'm sorry", "or rather", "or actually", "scratch that"])
 # After these words, "no" and "sorry" belong to the question.
 _LEADS_ON = re.compile(
-    rf"{_AUXILIARY}|{_DETERMINER}|{_PREPOSITION}|be|am|there|yes|said|told|felt|chose"
-    r"|(?:say|tell|feel|vot|answer|repl|choos|select|click|press|return|mean)\w*"
+    rf"{_AUXILIARY}|{_DETERMINER}|{_PREPOSITION}|be|am|there|yes|said|told|felt|chose|if|and|but"
+    r"|(?:say|tell|feel|vot|answer|repl|choos|select|click|press|return|mean|think)\w*"
 )
 _BARELY_BEGUN = re.compile(rf"\w+ (?:{_AUXILIARY})")
 # "When did it sink" is a question, but "when it sank" and "which the crew saw" are parts of one.
@@ -27,8 +29,13 @@ _NEW_QUESTION = re.compile(
     rf"(?:when|where|why) (?:{_AUXILIARY})\b|(?:{'|'.join(sorted(_QUESTION_WORDS))})(?:'s\b|\W*$)"
     rf"|(?:what|who|whom|whose|which|how) (?!(?:{_DETERMINER}|to|i|you|he|she|it|we|they)\b)"
 )
+_OPENING = re.compile(rf"(?:(?:{_PREPOSITION}) (?:[^,]*, )?)?(?!what if)(?:{_NEW_QUESTION.pattern})")
 # From this many words on, a new question stands by itself.
 _WHOLE_QUESTION = 4
+# A capital would change "mg" or "pH", so only these words get one.
+_PLAIN_START = re.compile(
+    rf"(?:{'|'.join(sorted(_QUESTION_WORDS))}|{_AUXILIARY}|{_DETERMINER}|{_PREPOSITION})[ ']"
+)
 # Nobody dictates more, and the search for corrections is quadratic.
 _MOST_CHARACTERS = 400
 
@@ -38,9 +45,8 @@ def tidied(question: str) -> str:
     is_english = len(question) <= _MOST_CHARACTERS and not _QUESTION_WORDS.isdisjoint(_bare(question))
     meant = _corrected(question) if is_english else question
     lacks_mark = meant[-1:].isascii() and meant[-1:].isalnum()
-    # "pH" and "mRNA" stay as they are.
-    if (lacks_mark or meant != question) and meant.split()[0].islower():
-        meant = meant[0].title() + meant[1:]
+    if (lacks_mark or meant != question) and _PLAIN_START.match(meant):
+        meant = meant[0].upper() + meant[1:]
     return meant + "?" * lacks_mark
 
 
@@ -53,14 +59,18 @@ def _corrected(question: str) -> str:
 
 
 def _takes_back(correction: re.Match[str], said: str, resumed: str) -> bool:
-    if _LEADS_ON.fullmatch(_bare(said)[-1]) and not _BARELY_BEGUN.fullmatch(said.lower()):
+    cue, last = correction[1].lower(), _bare(said)[-1]
+    if "?" in said or " what i mean" in (said + correction[0]).lower():
+        return False
+    if _LEADS_ON.fullmatch(last) and not _BARELY_BEGUN.fullmatch(said.lower()):
         return False
     if _bare(resumed)[0] in _QUESTION_WORDS:
-        return bool(_NEW_QUESTION.match(resumed.lower()))
-    if correction[1].split()[-1] == "no" and not re.match(rf"(?:{_DETERMINER}|{_PREPOSITION}) ", resumed):
+        # In "When the test shows no, what then?" there is no first question to take back.
+        has_asked = cue not in _AMBIGUOUS or _OPENING.match(said.lower())
+        return bool(has_asked and _NEW_QUESTION.match(resumed.lower()))
+    if cue.split()[-1] == "no" and not re.match(rf"(?:{_DETERMINER}|{_PREPOSITION}) ", resumed):
         return False
-    # Within a question, one bare word is too little to go by.
-    return correction[1] not in ("no", "or no", "sorry") or correction[0].count(",") > 1
+    return cue not in _AMBIGUOUS or correction[0].count(",") >= (1 if cue.startswith("or ") else 2)
 
 
 def _mended(said: str, resumed: str) -> list[str] | None:

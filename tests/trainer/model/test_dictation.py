@@ -10,6 +10,7 @@ from trainer.model.dictation import tidied
     [
         ("when does the ferry leave", "When does the ferry leave?"),
         ("pH of blood", "pH of blood?"),
+        ("mg per dose", "mg per dose?"),
         ("Who no when did the pier open?", "When did the pier open?"),
         ("what is no who is the captain", "Who is the captain?"),
         ("In 1887, what year, sorry, who built it?", "In 1887, who built it?"),
@@ -42,6 +43,15 @@ def test_a_dictated_question_is_read_as_it_was_meant(said, meant):
         "How do I set PermitRootLogin to no to block root?",
         "What is the fee for a ticket with no wait for the ferry to Bergen?",
         "What is the age of the rocks in um which they are found?",
+        "When the test shows no, what should I do?",
+        "Of those who responded no, how many were women?",
+        "What if my landlord responds no, who do I ask?",
+        "How to tell if I mean to hurt someone?",
+        "Who approved the claim, and if no, why?",
+        "Where is my order? I'm sorry, who do I contact?",
+        "What is better, to rent or rather to buy?",
+        "How do I show what I meant I would do?",
+        "Why does my dog scratch that dog bed?",
         "Wann hat die Firma gesagt, dass er die Rechnung zahlen muss?",
         "¿Por qué a Juan, no, a María?",
         # It is not plain how much these take back, so the model gets all of them.
