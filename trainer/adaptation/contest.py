@@ -9,7 +9,7 @@ from trainer.adaptation.journal import Journal
 from trainer.adaptation.planning import Plan, make_plan, with_searches
 from trainer.adaptation.steps import CandidateModel, Steps
 from trainer.adaptation.strategy import Strategy
-from trainer.adaptation.tuning import merit, with_users_rule
+from trainer.adaptation.tuning import merit, never_mute, with_users_rule
 from trainer.data.holdout import Split
 from trainer.data.passages import without_held_out
 from trainer.data.writing import Write
@@ -70,6 +70,7 @@ def hold_contest(
     left = journal.left - sizes.closing_seconds(costs, testing)
     plain = strategy.fit("the plain fine-tune", plan.model, left, robust=False)
     best, fallbacks = choose(own, plain, start)
+    best = best._replace(validation=never_mute(best.validation))
 
     candidates = {
         name: candidate._replace(validation=with_users_rule(candidate.validation, options))

@@ -32,11 +32,7 @@ def record_of(contest: Contest, given: Split, options: AdaptOptions, seconds: fl
         "questions": {"validation": len(given.val), "test": len(given.test or ())},
         "leaks": asdict(given.leaks),
         "met_before": _met_before(sources, contest.split),
-        "recipe": [
-            *contest.notes,
-            *_about_abstaining(contest.winner, options),
-            *_about_the_gain(contest.readings),
-        ],
+        "recipe": [*contest.notes, *_about_abstaining(contest.winner, options)],
         "fallbacks": contest.fallbacks,
         "validation": clean_scores(contest.winner.validation).to_dict()
         | {"chose_checkpoint": len(validated)},
@@ -98,17 +94,6 @@ def _about_abstaining(chosen: CandidateModel, options: AdaptOptions) -> list[str
     if chosen.validation.threshold is None and options.no_answer is None:
         return [
             "It never abstains: no wrong passages were found, or it could not tell them from the right ones."
-        ]
-    return []
-
-
-def _about_the_gain(readings: Mapping[str, Readings]) -> list[str]:
-    """A baseline that may not stay silent makes any gain in the search score look larger than it is."""
-    plain, ours = readings["plain"], readings["adapt"]
-    if plain.threshold is None and ours.threshold is not None and ours.searchable.any():
-        return [
-            "The plain fine-tune validated best by hardly ever answering, and was made to answer. "
-            "Compare the search score with the 50 of never answering, not with that model's."
         ]
     return []
 

@@ -33,6 +33,14 @@ def tune(by_decoder: Mapping[Decoder, Readings]) -> tuple[Decoder, Readings]:
     return max(tuned.items(), key=lambda item: merit(item[1]).f1)
 
 
+def never_mute(readings: Readings) -> Readings:
+    """For the reader that is saved. A baseline keeps its best threshold, or it would be too easy to beat."""
+    is_mute = readings.scores_alone().answered.mean() < _FEWEST_ANSWERED
+    return (
+        replace(readings, threshold=None) if is_mute and not readings.questions.has_unanswerable else readings
+    )
+
+
 def with_users_rule(readings: Readings, options: AbstainingOptions) -> Readings:
     """A precision that is out of reach gets the strictest threshold that was measured."""
     if options.precision_target is not None and (precisions := cases_in_use(readings).precisions()):
@@ -84,10 +92,7 @@ def _with_tuned_rule(readings: Readings) -> Readings:
     if not readings.questions.index["answerable"].any():
         # With one kind of case alone, tuning would say "always" or "never".
         return replace(readings, threshold=0.0)
-    cases, has_unanswerable = cases_in_use(readings), readings.questions.has_unanswerable
-    answering = replace(readings, calibration=Calibration.fit(cases.leads, cases.right), threshold=None)
-    if not has_unanswerable and not readings.searchable.any():
-        return answering
-    tuned = replace(answering, threshold=cases.steady_threshold())
-    is_mute = not has_unanswerable and tuned.scores_alone().answered.mean() < _FEWEST_ANSWERED
-    return answering if is_mute else tuned
+    cases = cases_in_use(readings)
+    may_abstain = readings.questions.has_unanswerable or readings.searchable.any()
+    threshold = cases.steady_threshold() if may_abstain else None
+    return replace(readings, calibration=Calibration.fit(cases.leads, cases.right), threshold=threshold)

@@ -1,6 +1,5 @@
 """Turn a span's lead into the chance that it is right, and choose one answer among several passages."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -24,11 +23,11 @@ class Calibration(NamedTuple):
     @classmethod
     def fit(cls, leads: np.ndarray, right: np.ndarray) -> "Calibration":
         usable = np.isfinite(leads)
-        slope, bias = _logistic(np.column_stack([leads[usable], np.ones(usable.sum())]), right[usable])
+        slope, bias = _regression(np.column_stack([leads[usable], np.ones(usable.sum())]), right[usable])
         return cls(max(slope, _LEAST_SLOPE), bias)
 
     def chance(self, lead: float) -> float:
-        return math.exp(-np.logaddexp(0, -self.slope * lead - self.bias))
+        return float(logistic(self.slope * lead + self.bias))
 
     def answer(self, candidate: Candidate, passage: int) -> Answer:
         if not candidate.text:
@@ -50,11 +49,16 @@ def leader(candidates: Sequence[Candidate]) -> int:
     return max(range(len(candidates)), key=lambda number: candidates[number].lead)
 
 
-def _logistic(features: np.ndarray, right: np.ndarray) -> list[float]:
+def logistic(logits: np.ndarray | float) -> np.ndarray:
+    """In a form that does not overflow."""
+    return np.exp(-np.logaddexp(0, -logits))
+
+
+def _regression(features: np.ndarray, right: np.ndarray) -> list[float]:
     usual = np.array(Calibration())
     weights = np.zeros(2)
     for _ in range(_NEWTON_STEPS):
-        chances = np.exp(-np.logaddexp(0, -features @ weights))
+        chances = logistic(features @ weights)
         gradient = features.T @ (chances - right) + _PULL * (weights - usual)
         curvature = (features.T * chances * (1 - chances)) @ features + np.diag(_PULL)
         # Half steps, since a whole one can overshoot where right and wrong are far apart.

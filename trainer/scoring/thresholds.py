@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from trainer.model.calibration import Calibration
+from trainer.model.calibration import Calibration, logistic
 
 # A precision that rests on fewer answers is mostly luck.
 _FEWEST_ANSWERS = 10
@@ -45,7 +45,7 @@ class Cases:
     def steady_threshold(self) -> float:
         """The best threshold once each lead is blurred, so that a lucky few of a hundred do not decide it."""
         thresholds, _ = self._running(self.gains)
-        totals = [self.gains @ np.exp(-np.logaddexp(0, -(self.leads + each) / _BLUR)) for each in thresholds]
+        totals = [self.gains @ logistic((self.leads + each) / _BLUR) for each in thresholds]
         return _best(thresholds, np.array(totals))
 
     def levels(self) -> list[Level]:

@@ -1,5 +1,5 @@
 from tests.tiny import toy
-from trainer.adaptation.tuning import tune
+from trainer.adaptation.tuning import never_mute, tune
 from trainer.data.loading import load
 from trainer.data.questions import SEARCHED, Questions
 from trainer.model.decoding import Candidate
@@ -29,8 +29,9 @@ def test_wrong_passages_from_a_small_collection_give_a_stricter_rule():
     assert small.calibration.answer(wrong, 0).score < large.calibration.answer(wrong, 0).score
 
 
-def test_a_reader_for_which_silence_scores_best_answers_all_the_same():
+def test_where_silence_scores_best_a_baseline_keeps_it_and_the_saved_reader_answers():
     questions = load(toy(40, 2))
     found = [Found([Candidate(q.golds[0], 0, 1, 1.0), Candidate("no", 0, 1, 2.0)], 0) for q in questions]
     _, tuned = tune({"likeliest": Readings(questions, found)})
-    assert tuned.scores_alone().answered.all()
+    assert tuned.search().scores.f1 == 50
+    assert never_mute(tuned).scores_alone().answered.all()
