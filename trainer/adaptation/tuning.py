@@ -5,13 +5,15 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 
+import numpy as np
+
 from trainer.data.questions import SEARCHED
 from trainer.model.calibration import Calibration
 from trainer.model.reader import threshold_for
 from trainer.options import AbstainingOptions, Decoder
 from trainer.scoring.readings import Found, Readings
 from trainer.scoring.scores import Scores
-from trainer.scoring.thresholds import Cases
+from trainer.scoring.thresholds import Cases, spread
 
 # Where this share of the user's own questions is unanswerable, their mix is the one to tune for.
 _ENOUGH_UNANSWERABLE = 0.1
@@ -22,9 +24,9 @@ _ENOUGH_SEARCHABLE = 20
 _FEWEST_ANSWERED = 0.1
 # A retriever in use searches about this many passages or more.
 _USUAL_COLLECTION = 1000
-# Over two doublings of the collection, the lead of the most tempting wrong passage rose by about this many
-# logits for each, on the validation questions of three domains.
-_RISE_A_DOUBLING, _MOST_DOUBLINGS = 1.25, 2
+# Over two doublings of the collection, the lead of the most tempting wrong passage rose by about this share
+# of its spread for each, on the validation questions of three domains.
+_RISE_A_DOUBLING, _MOST_DOUBLINGS = 1 / 6, 2
 
 
 def tune(by_decoder: Mapping[Decoder, Readings]) -> tuple[Decoder, Readings]:
@@ -78,9 +80,11 @@ def cases_of(readings: Readings) -> Cases:
 
 def cases_in_use(readings: Readings) -> Cases:
     """Those cases, with wrong passages from a small collection made as tempting as a larger one's."""
+    tempting = [max(each.lead for each in found.others) for found in readings.found if found.others]
+    step = _RISE_A_DOUBLING * spread(np.array(tempting))
 
     def in_use(found: Found, searched: int) -> Found:
-        rise = _RISE_A_DOUBLING * min(max(math.log2(_USUAL_COLLECTION / searched), 0), _MOST_DOUBLINGS)
+        rise = step * min(max(math.log2(_USUAL_COLLECTION / searched), 0), _MOST_DOUBLINGS)
         raised = [each._replace(lead=each.lead + rise) for each in found.others]
         return Found(found.alone + raised, own=0)
 

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.tiny import toy
 from trainer.adaptation.tuning import never_mute, tune
 from trainer.data.loading import load
@@ -35,3 +37,16 @@ def test_where_silence_scores_best_a_baseline_keeps_it_and_the_saved_reader_answ
     _, tuned = tune({"likeliest": Readings(questions, found)})
     assert tuned.search().scores.f1 == 50
     assert never_mute(tuned).scores_alone().answered.all()
+
+
+def test_a_model_with_a_narrow_range_of_leads_is_tuned_as_well_as_one_with_a_wide_range():
+    def search_score(scale):
+        questions = Questions.spool(q.with_meta(**{SEARCHED: 60}) for q in load(toy(40, 2)))
+        found = [
+            Found([Candidate(q.golds[0], 0, 1, scale * (70 + n)), Candidate("no", 0, 1, scale * (40 + n))], 0)
+            for n, q in enumerate(questions)
+        ]
+        return tune({"likeliest": Readings(questions, found)})[1].search().scores.f1
+
+    assert search_score(0.02) == pytest.approx(search_score(1))
+    assert search_score(1) > 80
