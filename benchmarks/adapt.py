@@ -53,7 +53,8 @@ def conditions(folder, start, adapted):
             figures[f"{name}, by --tidy alone"] = compare_scores([before], [tidied]).overall.to_dict()
     for name in ("news_answerable", "news_unanswerable"):
         rows = augment.read_table(folder / f"{name}.json.gz")[0]
-        scores = trainer.evaluate(rows, model=start, no_answer=0), trainer.evaluate(rows, model=adapted)
+        scores = [trainer.evaluate(rows, model=model, no_answer=0) for model in (start, adapted)]
+        scores.append(trainer.evaluate(rows, model=adapted))
         figures[name] = [100 * float(each.answered.mean()) for each in scores]
     return figures
 
@@ -102,7 +103,9 @@ def tables(results):
             yield f"  {name}: F1 {f1}, {kinds}, answers {each['answered']:.0f}%"
     for name, each in results.get("wiki", {}).get("conditions", {}).items():
         if name.startswith("news"):
-            yield f"{name}: answered {each[0]:.1f}% before, {each[1]:.1f}% after"
+            yield "{}: answered {:.1f}% before, {:.1f}% after, {:.1f}% at its own threshold".format(
+                name, *each
+            )
         else:
             yield f"| {name} | {{count}} | {{f1_a:.1f}} | {{f1_b:.1f}} | {gain(each['f1'])} |".format_map(
                 each
