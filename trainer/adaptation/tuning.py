@@ -8,12 +8,12 @@ from dataclasses import replace
 import numpy as np
 
 from trainer.data.questions import SEARCHED
-from trainer.model.calibration import Calibration
+from trainer.model.calibration import Calibration, leader
 from trainer.model.reader import threshold_for
 from trainer.options import AbstainingOptions, Decoder
 from trainer.scoring.readings import Found, Readings
 from trainer.scoring.scores import Scores
-from trainer.scoring.thresholds import Cases, spread
+from trainer.scoring.thresholds import Cases
 
 # Where this share of the user's own questions is unanswerable, their mix is the one to tune for.
 _ENOUGH_UNANSWERABLE = 0.1
@@ -24,9 +24,9 @@ _ENOUGH_SEARCHABLE = 20
 _FEWEST_ANSWERED = 0.1
 # A retriever in use searches about this many passages or more.
 _USUAL_COLLECTION = 1000
-# Over two doublings of the collection, the lead of the most tempting wrong passage rose by about this share
-# of its spread for each, on the validation questions of three domains.
-_RISE_A_DOUBLING, _MOST_DOUBLINGS = 1 / 6, 2
+# On the validation questions of three domains, four times the passages were as tempting as the better of two
+# searches. Nothing larger was measured.
+_MOST_SEARCHES = 2
 
 
 def tune(by_decoder: Mapping[Decoder, Readings]) -> tuple[Decoder, Readings]:
@@ -79,14 +79,20 @@ def cases_of(readings: Readings) -> Cases:
 
 
 def cases_in_use(readings: Readings) -> Cases:
-    """Those cases, with wrong passages from a small collection made as tempting as a larger one's."""
-    tempting = [max(each.lead for each in found.others) for found in readings.found if found.others]
-    step = _RISE_A_DOUBLING * spread(np.array(tempting))
+    """Those cases, with wrong passages from a small collection made as tempting as a larger one's.
+
+    Each question's most tempting one moves up in rank among them all. Adding logits would not do: a model
+    that never learnt to abstain keeps right and wrong passages close under one ceiling.
+    """
+    tempting = np.array([each.others[leader(each.others)].lead for each in readings.found if each.others])
+    tempting = np.sort(tempting[np.isfinite(tempting)])
 
     def in_use(found: Found, searched: int) -> Found:
-        rise = step * min(max(math.log2(_USUAL_COLLECTION / searched), 0), _MOST_DOUBLINGS)
-        raised = [each._replace(lead=each.lead + rise) for each in found.others]
-        return Found(found.alone + raised, own=0)
+        if not found.others or not np.isfinite((best := found.others[leader(found.others)]).lead):
+            return found
+        searches = np.clip(math.sqrt(_USUAL_COLLECTION / searched), 1, _MOST_SEARCHES)
+        rank = np.searchsorted(tempting, best.lead) / max(len(tempting) - 1, 1)
+        return Found([*found.alone, best._replace(lead=np.quantile(tempting, rank ** (1 / searches)))], own=0)
 
     sizes = (json.loads(question.meta).get(SEARCHED, _USUAL_COLLECTION) for question in readings.questions)
     return cases_of(replace(readings, found=list(map(in_use, readings.found, sizes))))

@@ -10,7 +10,7 @@ from trainer.model.calibration import Calibration, logistic
 # A precision that rests on fewer answers is mostly luck.
 _FEWEST_ANSWERS = 10
 _BINS = 10
-# As a share of the leads' spread.
+# As a share of the leads' spread, which is a few logits for some models and tens for others.
 _BLUR = 0.1
 
 
@@ -45,7 +45,8 @@ class Cases:
     def steady_threshold(self) -> float:
         """The best threshold once each lead is blurred, so that a lucky few of a hundred do not decide it."""
         thresholds, _ = self._running(self.gains)
-        blur = _BLUR * (spread(self.leads) or 1)
+        finite = self.leads[np.isfinite(self.leads)]
+        blur = _BLUR * ((finite.size and finite.std()) or 1)
         totals = [self.gains @ logistic((self.leads + each) / blur) for each in thresholds]
         return _best(thresholds, np.array(totals))
 
@@ -83,12 +84,6 @@ class Cases:
 def _best(thresholds: np.ndarray, totals: np.ndarray) -> float:
     """Of equal ones, the nearest to the model's own judgement, 0."""
     return float(min(thresholds[np.isclose(totals, totals.max())], key=abs))
-
-
-def spread(leads: np.ndarray) -> float:
-    """A model's own unit for its leads: one that never learnt to abstain may keep all within a few logits."""
-    finite = leads[np.isfinite(leads)]
-    return float(finite.std()) if finite.size else 0.0
 
 
 def bins_of(chances: np.ndarray) -> np.ndarray:

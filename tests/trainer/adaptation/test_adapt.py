@@ -336,13 +336,15 @@ def test_choosing_occurrences_does_not_take_the_first_runs_time(adapt, token_clo
     assert given[0] > 0.5 * lost[0]
 
 
-def test_a_plain_fine_tune_that_was_made_to_answer_is_not_passed_off_as_the_baseline(adapt, monkeypatch):
-    fit = strategy.Strategy.fit
+def test_only_the_saved_reader_is_made_to_answer(adapt, monkeypatch):
+    validate = Steps.validate
 
-    def rigged(self, *given, robust):
-        model = fit(self, *given, robust=robust)
-        return model._replace(validation=replace(model.validation, threshold=0.0 if robust else None))
+    def mute(steps, *given):
+        model = validate(steps, *given)
+        return model._replace(validation=replace(model.validation, threshold=-1e9))
 
-    monkeypatch.setattr(strategy.Strategy, "fit", rigged)
-    monkeypatch.setattr("trainer.adaptation.contest.is_clearly_worse", lambda *_: False)
-    assert "with the 50 of never answering" in shown(adapt(named(20, 2), val=named(20, 3)))
+    monkeypatch.setattr(Steps, "validate", mute)
+    result = adapt(named(20, 2), val=named(20, 3))
+    answered = {name: each["answered"] for name, each in result.record["models"].items()}
+    assert answered == {"start": 0, "plain": 0, "adapt": 100}
+    assert "It never abstains" in shown(result)

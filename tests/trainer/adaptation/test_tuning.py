@@ -20,7 +20,7 @@ def test_wrong_passages_from_a_small_collection_give_a_stricter_rule():
     def tuned(**meta):
         questions = Questions.spool(q.with_meta(**meta) for q in load(toy(40, 2)))
         found = [
-            Found([Candidate(q.golds[0], 0, 1, 8 + n / 10), Candidate("no", 0, 1, 1 + n / 10)], 0)
+            Found([Candidate(q.golds[0], 0, 1, 3 + n / 10), Candidate("no", 0, 1, 1 + n / 10)], 0)
             for n, q in enumerate(questions)
         ]
         return tune({"likeliest": Readings(questions, found)})[1]
@@ -50,3 +50,12 @@ def test_a_model_with_a_narrow_range_of_leads_is_tuned_as_well_as_one_with_a_wid
 
     assert search_score(0.02) == pytest.approx(search_score(1))
     assert search_score(1) > 80
+
+
+def test_wrong_passages_are_not_raised_past_the_most_tempting_one_that_was_seen():
+    questions = Questions.spool(q.with_meta(**{SEARCHED: 60}) for q in load(toy(40, 2)))
+    found = [
+        Found([Candidate(q.golds[0], 0, 1, 21.0), Candidate("no", 0, 1, 20 - n**2 / 50)], 0)
+        for n, q in enumerate(questions)
+    ]
+    assert tune({"likeliest": Readings(questions, found)})[1].scores_alone().answered.all()
