@@ -69,8 +69,9 @@ def hold_contest(
     costs = costs.reading_at(own.seconds_a_question)
     left = journal.left - sizes.closing_seconds(costs, testing)
     plain = strategy.fit("the plain fine-tune", plan.model, left, robust=False)
-    best, fallbacks = choose(own, plain, start)
-    best = best._replace(validation=never_mute(best.validation))
+    best, fallbacks = choose(
+        *(each._replace(validation=never_mute(each.validation)) for each in (own, plain, start))
+    )
 
     candidates = {
         name: candidate._replace(validation=with_users_rule(candidate.validation, options))

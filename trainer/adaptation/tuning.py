@@ -36,7 +36,7 @@ def tune(by_decoder: Mapping[Decoder, Readings]) -> tuple[Decoder, Readings]:
 
 
 def never_mute(readings: Readings) -> Readings:
-    """For the reader that is saved. A baseline keeps its best threshold, or it would be too easy to beat."""
+    """As a reader would be saved. A baseline keeps its best threshold, or it would be too easy to beat."""
     is_mute = readings.scores_alone().answered.mean() < _FEWEST_ANSWERED
     return (
         replace(readings, threshold=None) if is_mute and not readings.questions.has_unanswerable else readings

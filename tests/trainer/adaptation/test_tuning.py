@@ -1,3 +1,5 @@
+from statistics import NormalDist
+
 import pytest
 
 from tests.tiny import toy
@@ -17,18 +19,19 @@ def test_a_few_questions_with_wrong_passages_do_not_set_the_threshold_for_all():
 
 
 def test_wrong_passages_from_a_small_collection_give_a_stricter_rule():
+    leads = [NormalDist(0, 3).inv_cdf((n + 0.5) / 40) for n in range(40)]
+
     def tuned(**meta):
         questions = Questions.spool(q.with_meta(**meta) for q in load(toy(40, 2)))
         found = [
-            Found([Candidate(q.golds[0], 0, 1, 3 + n / 10), Candidate("no", 0, 1, 1 + n / 10)], 0)
+            Found([Candidate(q.golds[0], 0, 1, 7 - leads[n]), Candidate("no", 0, 1, leads[n])], 0)
             for n, q in enumerate(questions)
         ]
         return tune({"likeliest": Readings(questions, found)})[1]
 
     given, large, small = tuned(), tuned(**{SEARCHED: 5000}), tuned(**{SEARCHED: 60})
     assert small.threshold < large.threshold == given.threshold
-    wrong = given.found[0].others[0]
-    assert small.calibration.answer(wrong, 0).score < large.calibration.answer(wrong, 0).score
+    assert small.calibration.chance(-given.threshold) < large.calibration.chance(-given.threshold)
 
 
 def test_where_silence_scores_best_a_baseline_keeps_it_and_the_saved_reader_answers():
