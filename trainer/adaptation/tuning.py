@@ -9,6 +9,7 @@ import numpy as np
 
 from trainer.data.questions import SEARCHED
 from trainer.model.calibration import Calibration, leader
+from trainer.model.decoding import Candidate
 from trainer.model.reader import threshold_for
 from trainer.options import AbstainingOptions, Decoder
 from trainer.scoring.readings import Found, Readings
@@ -37,10 +38,9 @@ def tune(by_decoder: Mapping[Decoder, Readings]) -> tuple[Decoder, Readings]:
 
 def never_mute(readings: Readings) -> Readings:
     """As a reader would be saved. A baseline keeps its best threshold, or it would be too easy to beat."""
-    is_mute = readings.scores_alone().answered.mean() < _FEWEST_ANSWERED
-    return (
-        replace(readings, threshold=None) if is_mute and not readings.questions.has_unanswerable else readings
-    )
+    if readings.questions.has_unanswerable or readings.scores_alone().answered.mean() >= _FEWEST_ANSWERED:
+        return readings
+    return replace(readings, threshold=None)
 
 
 def with_users_rule(readings: Readings, options: AbstainingOptions) -> Readings:
@@ -84,18 +84,18 @@ def cases_in_use(readings: Readings) -> Cases:
     Each question's most tempting one moves up in rank among them all. Adding logits would not do: a model
     that never learnt to abstain keeps right and wrong passages close under one ceiling.
     """
-    tempting = np.array([each.others[leader(each.others)].lead for each in readings.found if each.others])
-    tempting = np.sort(tempting[np.isfinite(tempting)])
+    rivals = [each.others[leader(each.others)] if each.others else None for each in readings.found]
+    leads = np.sort([rival.lead for rival in rivals if rival and math.isfinite(rival.lead)])
 
-    def in_use(found: Found, searched: int) -> Found:
-        if not found.others or not np.isfinite((best := found.others[leader(found.others)]).lead):
+    def in_use(found: Found, rival: Candidate | None, searched: int) -> Found:
+        if rival is None or not math.isfinite(rival.lead):
             return found
         searches = np.clip(math.sqrt(_USUAL_COLLECTION / searched), 1, _MOST_SEARCHES)
-        rank = np.searchsorted(tempting, best.lead) / max(len(tempting) - 1, 1)
-        return Found([*found.alone, best._replace(lead=np.quantile(tempting, rank ** (1 / searches)))], own=0)
+        rank = np.searchsorted(leads, rival.lead) / max(len(leads) - 1, 1)
+        return Found([*found.alone, rival._replace(lead=np.quantile(leads, rank ** (1 / searches)))], own=0)
 
     sizes = (json.loads(question.meta).get(SEARCHED, _USUAL_COLLECTION) for question in readings.questions)
-    return cases_of(replace(readings, found=list(map(in_use, readings.found, sizes))))
+    return cases_of(replace(readings, found=list(map(in_use, readings.found, rivals, sizes))))
 
 
 def _with_tuned_rule(readings: Readings) -> Readings:

@@ -7,6 +7,7 @@ question that is cut.
 import re
 
 _QUESTION_WORDS = frozenset(["what", "who", "whom", "whose", "when", "where", "why", "how", "which"])
+_QUESTION_WORD = "|".join(sorted(_QUESTION_WORDS))
 _AUXILIARY = "is|are|was|were|do|does|did|has|have|had|can|could|will|would|should|may|must"
 _DETERMINER = "the|an?|this|that|my|your|our|their"
 _PREPOSITION = "in|on|at|to|for|from|of|by|with|as"
@@ -26,16 +27,15 @@ _LEADS_ON = re.compile(
 _BARELY_BEGUN = re.compile(rf"\w+ (?:{_AUXILIARY})")
 # "When did it sink" is a question, but "when it sank" and "which the crew saw" are parts of one.
 _NEW_QUESTION = re.compile(
-    rf"(?:when|where|why) (?:{_AUXILIARY})\b|(?:{'|'.join(sorted(_QUESTION_WORDS))})(?:'s\b|\W*$)"
+    rf"(?:when|where|why) (?:{_AUXILIARY})\b|(?:{_QUESTION_WORD})(?:'s\b|\W*$)"
     rf"|(?:what|who|whom|whose|which|how) (?!(?:{_DETERMINER}|to|i|you|he|she|it|we|they)\b)"
 )
+# A question may open after a preposition, or after a phrase such as "In 1887,".
 _OPENING = re.compile(rf"(?:(?:{_PREPOSITION}) (?:[^,]*, )?)?(?!what if)(?:{_NEW_QUESTION.pattern})")
 # From this many words on, a new question stands by itself.
 _WHOLE_QUESTION = 4
 # A capital would change "mg" or "pH", so only these words get one.
-_PLAIN_START = re.compile(
-    rf"(?:{'|'.join(sorted(_QUESTION_WORDS))}|{_AUXILIARY}|{_DETERMINER}|{_PREPOSITION})[ ']"
-)
+_PLAIN_START = re.compile(rf"(?:{_QUESTION_WORD}|{_AUXILIARY}|{_DETERMINER}|{_PREPOSITION})[ ']")
 # Nobody dictates more, and the search for corrections is quadratic.
 _MOST_CHARACTERS = 400
 
@@ -59,10 +59,10 @@ def _corrected(question: str) -> str:
 
 
 def _takes_back(correction: re.Match[str], said: str, resumed: str) -> bool:
-    cue, last = correction[1].lower(), _bare(said)[-1]
+    cue = correction[1].lower()
     if "?" in said or " what i mean" in (said + correction[0]).lower():
         return False
-    if _LEADS_ON.fullmatch(last) and not _BARELY_BEGUN.fullmatch(said.lower()):
+    if _LEADS_ON.fullmatch(_bare(said)[-1]) and not _BARELY_BEGUN.fullmatch(said.lower()):
         return False
     if _bare(resumed)[0] in _QUESTION_WORDS:
         # In "When the test shows no, what then?" there is no first question to take back.
